@@ -1,1 +1,5 @@
 //! Host.
+
+mod matrix;
+
+pub use matrix::Matrix;
