@@ -1,0 +1,45 @@
+//! A model of whichever family its bytes say.
+
+use super::{Envelope, Family, FamilyId, KernelSum, ModelError, Reader};
+
+macro_rules! families {
+    ($($(#[$doc:meta])* $id:ident => $family:ident,)*) => {
+        /// The body of any model. Firmware that loads this links the code of every family.
+        #[derive(Clone, Copy, Debug)]
+        pub enum Any<'a> {
+            $($(#[$doc])* $family($family<'a>),)*
+        }
+
+        impl<'a> Family<'a> for Any<'a> {
+            fn parse(id: FamilyId, envelope: &Envelope<'a>, body: &mut Reader<'a>) -> Result<Self, ModelError> {
+                match id {
+                    $(FamilyId::$id => $family::parse(id, envelope, body).map(Self::$family),)*
+                    found => Err(ModelError::Family { found }),
+                }
+            }
+
+            fn verify(&self) -> Result<(), ModelError> {
+                match self {
+                    $(Self::$family(body) => body.verify(),)*
+                }
+            }
+
+            fn scratch_len(&self) -> usize {
+                match self {
+                    $(Self::$family(body) => body.scratch_len(),)*
+                }
+            }
+
+            fn evaluate(&self, inputs: &[f32], outputs: &mut [f32], scratch: &mut [f32]) -> bool {
+                match self {
+                    $(Self::$family(body) => body.evaluate(inputs, outputs, scratch),)*
+                }
+            }
+        }
+    };
+}
+
+families! {
+    /// A weighted sum of kernels.
+    KERNEL_SUM => KernelSum,
+}

@@ -1,0 +1,119 @@
+//! What every model says about its inputs and outputs.
+
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
+
+use super::header::Header;
+use super::{Labels, ModelError, PredictError, Reader};
+use crate::Real;
+use crate::scaling::Summary;
+
+/// The values that a column took in training, both ends included.
+#[derive(Clone, Copy, Debug, PartialEq, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Span {
+    /// The smallest.
+    pub low: f32,
+    /// The largest.
+    pub high: f32,
+}
+
+impl Span {
+    /// Whether a finite `value` is within the span. It needs no floating-point routine.
+    #[inline(always)]
+    pub fn contains(&self, value: f32) -> bool {
+        // Finite floats are ordered as their sign and magnitude are.
+        let rank = |value: f32| {
+            let magnitude = value.abs().to_bits().cast_signed();
+            if value.is_sign_negative() { -magnitude } else { magnitude }
+        };
+        (rank(self.low) <= rank(value)) & (rank(value) <= rank(self.high))
+    }
+}
+
+impl<T: Real> From<Summary<T>> for Span {
+    fn from(summary: Summary<T>) -> Self {
+        Self { low: summary.low.to_f32(), high: summary.high.to_f32() }
+    }
+}
+
+/// What is known of one output, in its own units.
+#[derive(Clone, Copy, Debug, PartialEq, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Output {
+    /// The range of the training targets.
+    pub span: Span,
+    rmse: f32,
+    interval: f32,
+}
+
+impl Output {
+    const UNKNOWN: f32 = -1.0;
+
+    /// An output whose error was not measured.
+    pub const fn unvalidated(span: Span) -> Self {
+        Self { span, rmse: Self::UNKNOWN, interval: Self::UNKNOWN }
+    }
+
+    /// An output with the [`rmse`](Self::rmse) and [`interval`](Self::interval) of held-out rows.
+    pub const fn validated(span: Span, rmse: f32, interval: f32) -> Self {
+        Self { span, rmse, interval }
+    }
+
+    /// The root mean squared error on held-out rows, if any were held out.
+    #[inline(always)]
+    pub fn rmse(&self) -> Option<f32> {
+        self.rmse.is_sign_positive().then_some(self.rmse)
+    }
+
+    /// Half the width of the 90% prediction interval, if rows were held out: nine true values in
+    /// ten are within this of the prediction.
+    #[inline(always)]
+    pub fn interval(&self) -> Option<f32> {
+        self.interval.is_sign_positive().then_some(self.interval)
+    }
+}
+
+/// The part of a model that does not depend on its family.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Envelope<'a> {
+    /// The training range of each input. There is at least one.
+    pub inputs: &'a [Span],
+    /// The range and accuracy of each output. There is at least one.
+    pub outputs: &'a [Output],
+    /// The host's record of the columns.
+    pub labels: Labels<'a>,
+}
+
+impl<'a> Envelope<'a> {
+    #[inline(always)]
+    pub(super) fn read(header: &Header, reader: &mut Reader<'a>) -> Result<Self, ModelError> {
+        if header.inputs == 0 || header.outputs == 0 {
+            return Err(ModelError::Malformed);
+        }
+        let inputs = reader.many(header.inputs.into())?;
+        let outputs = reader.many(header.outputs.into())?;
+        let labels = Labels {
+            inputs: reader.many(header.input_label_bytes as usize)?,
+            outputs: reader.many(header.output_label_bytes.into())?,
+        };
+        reader.align()?;
+        Ok(Self { inputs, outputs, labels })
+    }
+
+    /// Whether every input is within its training range. It fails on NaN and infinity.
+    #[inline(always)]
+    pub fn covers(&self, inputs: &[f32]) -> Result<bool, PredictError> {
+        if inputs.len() != self.inputs.len() {
+            return Err(PredictError::Inputs { needed: self.inputs.len() });
+        }
+        let mut inside = true;
+        for (input, (&value, span)) in inputs.iter().zip(self.inputs).enumerate() {
+            if !Real::is_finite(value) {
+                return Err(PredictError::NotFinite { input });
+            }
+            inside &= span.contains(value);
+        }
+        Ok(inside)
+    }
+}

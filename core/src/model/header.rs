@@ -1,0 +1,73 @@
+//! The first 24 bytes of every model.
+
+use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
+use zerocopy::{CastError, FromBytes, Immutable, IntoBytes, KnownLayout};
+
+use super::ModelError;
+
+/// The format version that this release writes, and the newest that it reads.
+pub const FORMAT_VERSION: u8 = 1;
+/// The most inputs that a model can have.
+pub const MAX_INPUTS: usize = u16::MAX as usize;
+/// The most outputs that a model can have.
+pub const MAX_OUTPUTS: usize = u16::MAX as usize;
+
+pub(super) const MAGIC: [u8; 4] = *b"SMOL";
+
+/// The number by which a model names its [`Family`](super::Family).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[repr(transparent)]
+pub struct FamilyId(pub u8);
+
+impl FamilyId {
+    /// [`KernelSum`](super::KernelSum)
+    pub const KERNEL_SUM: Self = Self(1);
+
+    /// Fails unless this is `wanted`.
+    #[inline(always)]
+    pub fn require(self, wanted: Self) -> Result<(), ModelError> {
+        if self == wanted { Ok(()) } else { Err(ModelError::Family { found: self }) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub(super) struct Header {
+    pub magic: [u8; 4],
+    /// Of every byte after this field.
+    pub checksum: u32,
+    pub version: u8,
+    pub family: FamilyId,
+    pub inputs: u16,
+    /// Of the whole model, in bytes.
+    pub length: u32,
+    pub outputs: u16,
+    pub output_label_bytes: u16,
+    pub input_label_bytes: u32,
+}
+
+impl Header {
+    /// The header, and the bytes of the model that it starts.
+    #[inline(always)]
+    pub fn read(bytes: &[u8]) -> Result<(&Self, &[u8]), ModelError> {
+        if bytes.first_chunk() != Some(&MAGIC) {
+            return Err(ModelError::NotAModel);
+        }
+        let (header, _) = Self::ref_from_prefix(bytes).map_err(|error| match error {
+            CastError::Alignment(_) => ModelError::Misaligned,
+            _ => ModelError::Truncated { needed: size_of::<Self>() as u32 },
+        })?;
+        if header.version != FORMAT_VERSION {
+            return Err(ModelError::Version { found: header.version });
+        }
+        let truncated = ModelError::Truncated { needed: header.length };
+        Ok((header, bytes.get(..header.length as usize).ok_or(truncated)?))
+    }
+}
+
+/// The CRC-32 of zlib and Ethernet. It goes bit by bit, since a table would cost 1 KiB of flash.
+pub(super) fn checksum(model: &[u8]) -> u32 {
+    const CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
+    CRC.checksum(model.get(core::mem::offset_of!(Header, version)..).unwrap_or_default())
+}
