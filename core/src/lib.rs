@@ -51,6 +51,7 @@ pub mod gram;
 pub mod kernel;
 pub mod lambert;
 pub mod model;
+pub mod optimiser;
 mod real;
 pub mod ridge;
 pub mod rows;
