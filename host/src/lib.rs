@@ -1,5 +1,6 @@
 //! Host.
 
 mod matrix;
+pub mod table;
 
 pub use matrix::Matrix;

@@ -28,11 +28,7 @@ impl<T: Copy> Matrix<T> {
     pub fn new(columns: usize, values: Vec<T>) -> Self {
         let rows = values.len().checked_div(columns).unwrap_or(0);
         assert_eq!(rows * columns, values.len(), "the last row is incomplete");
-        Self {
-            rows,
-            columns,
-            values,
-        }
+        Self { rows, columns, values }
     }
 
     /// A matrix of zeros.
@@ -40,11 +36,7 @@ impl<T: Copy> Matrix<T> {
     where
         T: Default,
     {
-        Self {
-            rows,
-            columns,
-            values: vec![T::default(); rows * columns],
-        }
+        Self { rows, columns, values: vec![T::default(); rows * columns] }
     }
 
     /// The matrix whose entries are `entry(row, column)`, asked for row by row.
@@ -53,11 +45,7 @@ impl<T: Copy> Matrix<T> {
         for row in 0..rows {
             values.extend((0..columns).map(|column| entry(row, column)));
         }
-        Self {
-            rows,
-            columns,
-            values,
-        }
+        Self { rows, columns, values }
     }
 
     /// The number of rows.
@@ -106,11 +94,7 @@ impl<T: Copy> Matrix<T> {
     ///
     /// If the row is not as wide as the matrix.
     pub fn push_row(&mut self, row: &[T]) {
-        assert_eq!(
-            row.len(),
-            self.columns,
-            "the row is not as wide as the matrix"
-        );
+        assert_eq!(row.len(), self.columns, "the row is not as wide as the matrix");
         self.values.extend_from_slice(row);
         self.rows += 1;
     }
@@ -121,18 +105,12 @@ impl<T: Copy> Matrix<T> {
         for &row in rows {
             values.extend_from_slice(self.row(row));
         }
-        Self {
-            rows: rows.len(),
-            columns: self.columns,
-            values,
-        }
+        Self { rows: rows.len(), columns: self.columns, values }
     }
 
     /// A copy of the given columns, in the given order.
     pub fn select_columns(&self, columns: &[usize]) -> Self {
-        Self::from_fn(self.rows, columns.len(), |row, column| {
-            self[(row, columns[column])]
-        })
+        Self::from_fn(self.rows, columns.len(), |row, column| self[(row, columns[column])])
     }
 
     /// The matrix with `convert` applied to every value.

@@ -1,0 +1,41 @@
+//! Spots values such as −999 that a logger wrote in place of a reading.
+
+/// Fewer distinct readings than this may be the settings of an experiment, however they are spaced.
+const MIN_DISTINCT: usize = 10;
+/// The ends of integer types, and what common sensors report when they fail.
+const SENTINELS: [f64; 8] =
+    [-127.0, -32767.0, -32768.0, 32767.0, 65535.0, -2147483648.0, 4294967295.0, 9.9e37];
+
+/// A value that looks like a marker and lies far outside all others, and how often it occurs.
+pub fn suspect(values: &[f64]) -> Option<(f64, usize)> {
+    let (least, greatest) = range(values.iter().copied());
+    [least, greatest].into_iter().find_map(|value| {
+        let is_telling = is_nines(value) || SENTINELS.contains(&value);
+        let is_round = value == -1.0 || value < 0.0 && value % 100.0 == 0.0;
+        if !is_telling && !is_round {
+            return None;
+        }
+        let others = || values.iter().copied().filter(|&other| other != value && other.is_finite());
+        let count = values.iter().filter(|&&other| other == value).count();
+        let (low, high) = range(others());
+        let gap = (low - value).max(value - high) / (high - low);
+        let stands_apart = if count == 1 { is_telling && gap > 2.0 } else { gap > 0.5 };
+        (stands_apart && is_varied(others())).then_some((value, count))
+    })
+}
+
+/// The least and the greatest of the finite `values`.
+pub fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    let widen = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));
+    values.filter(|value| value.is_finite()).fold((f64::INFINITY, f64::NEG_INFINITY), widen)
+}
+
+/// −99, −999.9, 9999 and the like.
+fn is_nines(value: f64) -> bool {
+    (value <= -99.0 || value >= 999.0) && value.to_string().chars().all(|c| "-.9".contains(c))
+}
+
+fn is_varied(mut values: impl Iterator<Item = f64>) -> bool {
+    let mut seen = std::collections::HashSet::new();
+    values.any(|value| seen.insert(value.to_bits()) && seen.len() >= MIN_DISTINCT)
+}
