@@ -1,5 +1,6 @@
 //! A model of whichever family its bytes say.
 
+use super::fixed::Grids;
 use super::{Envelope, Family, FamilyId, KernelSum, ModelError, Reader};
 
 macro_rules! families {
@@ -33,6 +34,18 @@ macro_rules! families {
             fn evaluate(&self, inputs: &[f32], outputs: &mut [f32], scratch: &mut [f32]) -> bool {
                 match self {
                     $(Self::$family(body) => body.evaluate(inputs, outputs, scratch),)*
+                }
+            }
+
+            fn grids(&self) -> Option<Grids<'a>> {
+                match self {
+                    $(Self::$family(body) => body.grids(),)*
+                }
+            }
+
+            fn evaluate_codes(&self, inputs: impl Iterator<Item = i16>, outputs: &mut [i32], scratch: &mut [i32]) -> bool {
+                match self {
+                    $(Self::$family(body) => body.evaluate_codes(inputs, outputs, scratch),)*
                 }
             }
         }

@@ -73,6 +73,9 @@ pub enum PredictError {
         /// The length that works.
         needed: usize,
     },
+    /// Scaled integers were given to a model that computes in `f32`.
+    #[error("the model computes in f32, so it takes no scaled integers")]
+    NeedsFloats,
 }
 
 /// Why a model cannot be written.

@@ -6,6 +6,7 @@
 mod any;
 mod envelope;
 mod error;
+pub mod fixed;
 mod header;
 pub mod kernel_sum;
 mod reader;
@@ -20,6 +21,7 @@ pub use reader::Reader;
 pub use writer::{Labels, Writer};
 
 use crate::Real;
+use fixed::Grids;
 use header::Header;
 
 /// Whether the training data speak for a prediction.
@@ -61,6 +63,25 @@ pub trait Family<'a>: Sized {
 
     /// Predicts from finite `inputs`, and says whether the body itself counts them as in range.
     fn evaluate(&self, inputs: &[f32], outputs: &mut [f32], scratch: &mut [f32]) -> bool;
+
+    /// The grids of a body that computes in integers. Its [`evaluate`](Self::evaluate) is then
+    /// [`fixed::evaluate`].
+    #[inline(always)]
+    fn grids(&self) -> Option<Grids<'a>> {
+        None
+    }
+
+    /// Maps the inputs' codes to the outputs', if the body has [`grids`](Self::grids). It saturates
+    /// where it would wrap, and then says that the inputs are out of range.
+    #[inline(always)]
+    fn evaluate_codes(
+        &self,
+        _inputs: impl Iterator<Item = i16>,
+        _outputs: &mut [i32],
+        _scratch: &mut [i32],
+    ) -> bool {
+        false
+    }
 }
 
 /// A valid model, borrowed from its bytes. The [crate's example](crate) shows it in use.
@@ -114,15 +135,25 @@ impl<'a, F: Family<'a>> Model<'a, F> {
         outputs: &mut [f32],
         scratch: &mut [f32],
     ) -> Result<Coverage, PredictError> {
+        let scratch = self.check_buffers(outputs, scratch)?;
+        let inside = self.envelope.covers(inputs)?;
+        let supported = self.body.evaluate(inputs, outputs, scratch);
+        conclude(outputs, inside & supported)
+    }
+
+    /// Checks the lengths of a prediction's buffers, and returns the part of `scratch` to use.
+    #[inline(always)]
+    fn check_buffers<'s, T>(
+        &self,
+        outputs: &[T],
+        scratch: &'s mut [T],
+    ) -> Result<&'s mut [T], PredictError> {
         let needed = self.envelope.outputs.len();
         if outputs.len() != needed {
             return Err(PredictError::Outputs { needed });
         }
         let needed = self.scratch_len();
-        let scratch = scratch.get_mut(..needed).ok_or(PredictError::Scratch { needed })?;
-        let inside = self.envelope.covers(inputs)?;
-        let supported = self.body.evaluate(inputs, outputs, scratch);
-        conclude(outputs, inside & supported)
+        scratch.get_mut(..needed).ok_or(PredictError::Scratch { needed })
     }
 
     /// The numbers of scratch that [`predict`](Self::predict) needs.

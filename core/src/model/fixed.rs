@@ -1,0 +1,196 @@
+//! The way into and out of a model that computes in integers, whatever its family.
+//!
+//! Each column has a [`Grid`], and a reading takes three forms on it:
+//!
+//! | Form | Type | Equals |
+//! |---|---|---|
+//! | value | `f32` | the reading, in the units of the training data |
+//! | scaled | `i32` | value · 2^[`fraction_bits`](Grid::fraction_bits) |
+//! | code | `i16` in, `i32` out | scaled − [`origin`](Grid::origin) |
+//!
+//! A family maps codes to codes in [`Family::evaluate_codes`]. [`Model::predict_scaled`] wraps
+//! that for scaled integers, and [`evaluate`] for values.
+
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, transmute_mut};
+
+use super::{Coverage, Envelope, Family, Model, ModelError, PredictError, Reader, Span};
+
+/// The fixed-point format of one column: a binary point, and an origin amid the training range.
+///
+/// ```
+/// use smolfit_core::model::{Span, fixed::Grid};
+///
+/// let volts = Grid::for_input(Span { low: 0.0, high: 3.3 });
+/// assert_eq!(volts.fraction_bits(), 13);
+/// assert_eq!(volts.scale(1.5), 3 << 12);
+/// assert_eq!(volts.unscale(3 << 12), 1.5);
+/// assert_eq!(volts.code(volts.scale(1e30)), i16::MAX);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(transparent)]
+pub struct Grid(i32);
+
+impl Grid {
+    /// The magnitude at which [`scale`](Self::scale) saturates.
+    pub const SATURATED: i32 = 1 << 30;
+    /// Within these fraction bits, every scaled integer is a normal `f32`.
+    const FRACTION_BITS: core::ops::RangeInclusive<i8> = -96..=120;
+    /// The origin is a multiple of 256, and the fraction bits take its low byte.
+    const LOW_BYTE: i32 = 0xFF;
+
+    /// The finest grid on which the codes of `span` stay within ±2^14. That leaves an `i16` room
+    /// for at least twice the training range.
+    pub fn for_input(span: Span) -> Self {
+        Self::spanning(span, 14)
+    }
+
+    /// The finest grid on which the codes of `span` stay within ±2^`code_bits`, for 8 to 29 bits.
+    pub fn spanning(span: Span, code_bits: u32) -> Self {
+        let mut grid = Self(0);
+        for fraction_bits in Self::FRACTION_BITS.rev() {
+            grid = Self(i32::from(fraction_bits.cast_unsigned()));
+            let (low, high) = (grid.scale(span.low), grid.scale(span.high));
+            grid.0 |= (low.midpoint(high) + 128) & !Self::LOW_BYTE;
+            let reach = low.abs_diff(grid.origin()).max(high.abs_diff(grid.origin()));
+            if low.abs().max(high.abs()) <= Self::SATURATED / 2 && reach <= 1 << code_bits.min(29) {
+                break;
+            }
+        }
+        grid
+    }
+
+    /// The place of the binary point: scaled = value · 2^this. It may be negative.
+    #[inline(always)]
+    pub const fn fraction_bits(self) -> i8 {
+        self.0 as i8
+    }
+
+    /// The scaled integer whose code is 0.
+    #[inline(always)]
+    pub const fn origin(self) -> i32 {
+        self.0 & !Self::LOW_BYTE
+    }
+
+    /// The scaled integer nearest to `value`, up to ±[`SATURATED`](Self::SATURATED). It works on
+    /// the float's bits, so it needs no floating-point routine.
+    #[inline(always)]
+    pub const fn scale(self, value: f32) -> i32 {
+        // |value| = significand · 2^(exponent − 158)
+        let significand = value.to_bits() << 8 | 1 << 31;
+        let exponent = (value.to_bits() >> 23 & 0xFF).cast_signed();
+        let magnitude = match 157 - exponent - self.fraction_bits() as i32 {
+            ..1 => Self::SATURATED,
+            to_halves @ 1..32 => (((significand >> to_halves) + 1) >> 1).cast_signed(),
+            32.. => 0,
+        };
+        if value.is_sign_negative() { -magnitude } else { magnitude }
+    }
+
+    /// The value of a `scaled` integer.
+    #[inline(always)]
+    pub const fn unscale(self, scaled: i32) -> f32 {
+        if scaled == 0 {
+            return 0.0;
+        }
+        let exponent_step = (self.fraction_bits() as i32) << 23;
+        f32::from_bits((scaled as f32).to_bits().wrapping_sub(exponent_step.cast_unsigned()))
+    }
+
+    /// The code of a `scaled` input. One that saturates is far beyond the training range.
+    #[inline(always)]
+    pub fn code(self, scaled: i32) -> i16 {
+        saturate(scaled.saturating_sub(self.origin()))
+    }
+
+    /// Turns an output's code into its scaled integer, and says whether that fits.
+    #[inline(always)]
+    fn restore(self, output: &mut i32) -> bool {
+        let fits = output.checked_add(self.origin()).is_some();
+        *output = output.saturating_add(self.origin());
+        fits
+    }
+}
+
+/// The `i16` nearest to `value`.
+#[inline(always)]
+pub fn saturate(value: i32) -> i16 {
+    value.clamp(i16::MIN.into(), i16::MAX.into()) as i16
+}
+
+/// The grids of a model's columns.
+#[derive(Clone, Copy, Debug)]
+pub struct Grids<'a> {
+    /// One for each input.
+    pub inputs: &'a [Grid],
+    /// One for each output.
+    pub outputs: &'a [Grid],
+}
+
+impl<'a> Grids<'a> {
+    /// Reads the inputs' grids and then the outputs'.
+    #[inline(always)]
+    pub fn read(envelope: &Envelope<'a>, body: &mut Reader<'a>) -> Result<Self, ModelError> {
+        Ok(Self {
+            inputs: body.many(envelope.inputs.len())?,
+            outputs: body.many(envelope.outputs.len())?,
+        })
+    }
+}
+
+/// [`Family::evaluate`] for a family that computes in integers.
+#[inline(always)]
+pub fn evaluate<'a>(
+    family: &impl Family<'a>,
+    inputs: &[f32],
+    outputs: &mut [f32],
+    scratch: &mut [f32],
+) -> bool {
+    let Some(grids) = family.grids() else { return false };
+    let codes = inputs.iter().zip(grids.inputs).map(
+        #[inline(always)]
+        |(&value, grid)| grid.code(grid.scale(value)),
+    );
+    let outputs: &mut [i32] = transmute_mut!(outputs);
+    let mut supported = family.evaluate_codes(codes, outputs, transmute_mut!(scratch));
+    for (output, grid) in outputs.iter_mut().zip(grids.outputs) {
+        supported &= grid.restore(output);
+        *output = grid.unscale(*output).to_bits().cast_signed();
+    }
+    supported
+}
+
+impl<'a, F: Family<'a>> Model<'a, F> {
+    /// The formats of the scaled integers, if the model computes in integers.
+    #[inline(always)]
+    pub fn grids(&self) -> Option<Grids<'a>> {
+        self.body.grids()
+    }
+
+    /// [`predict`](Self::predict) for firmware that links no floating-point code.
+    ///
+    /// Each input and output is its value times 2^[`fraction_bits`](Grid::fraction_bits) of its
+    /// own grid. An input too large for the model saturates, and is out of range.
+    #[inline(always)]
+    pub fn predict_scaled(
+        &self,
+        inputs: &[i32],
+        outputs: &mut [i32],
+        scratch: &mut [i32],
+    ) -> Result<Coverage, PredictError> {
+        let grids = self.grids().ok_or(PredictError::NeedsFloats)?;
+        let scratch = self.check_buffers(outputs, scratch)?;
+        if inputs.len() != grids.inputs.len() {
+            return Err(PredictError::Inputs { needed: grids.inputs.len() });
+        }
+        let mut inside = true;
+        for ((scaled, grid), span) in inputs.iter().zip(grids.inputs).zip(self.envelope.inputs) {
+            inside &= (grid.scale(span.low)..=grid.scale(span.high)).contains(scaled);
+        }
+        let codes = inputs.iter().zip(grids.inputs).map(|(&scaled, grid)| grid.code(scaled));
+        inside &= self.body.evaluate_codes(codes, outputs, scratch);
+        for (output, grid) in outputs.iter_mut().zip(grids.outputs) {
+            inside &= grid.restore(output);
+        }
+        Ok(inside.into())
+    }
+}
