@@ -90,6 +90,11 @@ impl<T: Real> Kernel<T> {
         self.shape
     }
 
+    /// The same kernel in another precision.
+    pub fn convert<U>(&self, convert: impl FnOnce(T) -> U) -> Kernel<U> {
+        Kernel { shape: self.shape, parameter: convert(self.parameter) }
+    }
+
     /// k(a, b)
     #[inline(always)]
     pub fn between(&self, a: &[T], b: &[T]) -> T {

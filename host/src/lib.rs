@@ -1,6 +1,43 @@
-//! Host.
+//! Trains regression models that run on microcontrollers, through [`smolfit_core`].
+//!
+//! Data flows one way: a file becomes a [`table::Table`], [`train`] makes a [`Model`] of it, and
+//! that model's bytes go into flash. The `smolfit` command is a thin layer over this library.
+//!
+//! ```
+//! use smolfit::table::{Selection, Table};
+//! use smolfit::{Options, train};
+//!
+//! let volts: Vec<f64> = (0..50).map(|step| f64::from(step) * 0.06).collect();
+//! let celsius = volts.iter().map(|volts| 20.0 + volts * volts).collect();
+//! let table = Table::from_columns([("volts", volts), ("celsius", celsius)], &Selection::default())?;
+//!
+//! let model = train(&table, &Options::default())?.model;
+//! let (celsius, _coverage) = model.predict(&[1.5])?;
+//! assert!((celsius[0] - 22.25).abs() < 0.01);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod describe;
+mod error;
+mod kernel;
+mod linalg;
 mod matrix;
+mod model;
+mod output;
+mod predict;
+mod score;
+mod simd;
 pub mod table;
+mod train;
 
+pub use describe::rounded;
+pub use error::{Error, Result};
 pub use matrix::Matrix;
+pub use model::Model;
+pub use output::{check_destination, csv_header, write_atomically};
+pub use predict::Predictions;
+pub use score::{Evaluation, Score};
+pub use train::{
+    BandwidthRule, Choice, KernelKind, LambdaRule, Method, ModelKind, Options, Progress, Trained,
+    train, train_with_progress,
+};

@@ -1,0 +1,68 @@
+//! Results go to standard output; progress and notices go to standard error.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+/// Prints a result. Unlike `println!`, it does not panic on a closed pipe.
+pub fn print(text: &str) -> anyhow::Result<()> {
+    Ok(writeln!(io::stdout(), "{}", harmless(text))?)
+}
+
+/// Prints a result as one JSON object.
+pub fn print_json(object: &impl serde::Serialize) -> anyhow::Result<()> {
+    Ok(writeln!(io::stdout(), "{}", serde_json::to_string_pretty(object)?)?)
+}
+
+/// Prints lines of a label and its text, with the texts aligned.
+pub fn print_fields(fields: &[(&str, String)]) -> anyhow::Result<()> {
+    let width = fields.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
+    fields.iter().try_for_each(|(label, text)| print(format!("{label:width$}  {text}").trim_end()))
+}
+
+/// Prints rows of cells, with the columns aligned.
+pub fn print_table(rows: &[Vec<String>]) -> anyhow::Result<()> {
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max()
+    };
+    let widths: Vec<usize> = (0..).map_while(width).collect();
+    rows.iter().try_for_each(|row| {
+        let cells: Vec<String> =
+            row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}")).collect();
+        print(cells.join("  ").trim_end())
+    })
+}
+
+/// Prints notices.
+pub fn notify(notices: &[String]) {
+    notices.iter().for_each(|notice| tell("note", notice));
+}
+
+/// Prints a line of some `kind` to standard error, if anyone is listening.
+pub fn tell(kind: &str, text: &str) {
+    let _ = writeln!(io::stderr(), "{kind}: {}", harmless(text));
+}
+
+/// A progress bar that shows only on a terminal, and clears itself when dropped.
+pub fn progress_bar() -> anyhow::Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{spinner} {msg:32} {wide_bar} {elapsed}")?;
+    let bar = ProgressBar::new(1).with_style(style).with_finish(ProgressFinish::AndClear);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(100));
+    }
+    Ok(bar)
+}
+
+/// `path` as it must be typed in a shell.
+pub fn typed(path: &Path) -> String {
+    let path = path.display().to_string();
+    let plain = path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+    if plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) }
+}
+
+/// Column names come from files, and must not steer the terminal.
+fn harmless(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && !c.is_whitespace(), "\u{fffd}")
+}

@@ -1,0 +1,110 @@
+//! `smolfit inspect`
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde_json::json;
+use smolfit::{Model, rounded};
+use smolfit_core::model::Span;
+
+use crate::console;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The model file.
+    model: PathBuf,
+
+    /// Print one JSON object.
+    #[arg(long)]
+    json: bool,
+}
+
+/// An input or output, in the units of the training file.
+#[derive(Serialize)]
+struct Column {
+    name: String,
+    low: f64,
+    high: f64,
+    /// What firmware subtracts from an input, or adds to an output.
+    origin: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rmse: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    interval: Option<f32>,
+}
+
+impl Column {
+    fn new(name: String, span: Span, origin: f64) -> Self {
+        // Through text, so that the f32 nearest 0.1 shows as 0.1.
+        let shown = |value: f32| value.to_string().parse().unwrap_or(f64::from(value)) + origin;
+        Self {
+            name,
+            low: shown(span.low),
+            high: shown(span.high),
+            origin,
+            rmse: None,
+            interval: None,
+        }
+    }
+
+    fn cells(&self, role: &str) -> Vec<String> {
+        let mut remarks = Vec::new();
+        if let (Some(rmse), Some(interval)) = (self.rmse, self.interval) {
+            remarks.push(format!(
+                "RMSE {}, 90% within ±{}",
+                rounded(rmse.into()),
+                rounded(interval.into())
+            ));
+        }
+        if self.origin != 0.0 {
+            remarks.push(format!("firmware counts it from {}", self.origin));
+        }
+        vec![
+            role.into(),
+            self.name.clone(),
+            format!("{} to {}", self.low, self.high),
+            remarks.join("; "),
+        ]
+    }
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let model = Model::open(&args.model)?;
+    let (core, schema) = (model.core(), model.schema());
+    let inputs =
+        schema.input_names().into_iter().zip(core.envelope().inputs).zip(schema.input_origins());
+    let inputs: Vec<Column> =
+        inputs.map(|((name, &span), origin)| Column::new(name, span, origin)).collect();
+    let outputs =
+        schema.target_names().into_iter().zip(core.envelope().outputs).zip(schema.target_origins());
+    let outputs: Vec<Column> = outputs
+        .map(|((name, output), origin)| Column {
+            rmse: output.rmse(),
+            interval: output.interval(),
+            ..Column::new(name, output.span, origin)
+        })
+        .collect();
+    let (bytes, scratch_bytes) = (model.bytes().len(), core.scratch_len() * size_of::<f32>());
+    if args.json {
+        return console::print_json(&json!({
+            "model": model.family_name(),
+            "structure": model.structure(),
+            "model_bytes": bytes,
+            "scratch_bytes": scratch_bytes,
+            "checksum": core.checksum(),
+            "inputs": inputs,
+            "targets": outputs,
+        }));
+    }
+    console::print_fields(&[
+        ("Model", model.structure()),
+        ("Size", format!("{bytes} bytes, and {scratch_bytes} bytes of scratch in RAM")),
+        ("Checksum", format!("{:08x}", core.checksum())),
+    ])?;
+    console::print("")?;
+    let columns = inputs
+        .iter()
+        .map(|input| input.cells("Input"))
+        .chain(outputs.iter().map(|output| output.cells("Output")));
+    console::print_table(&columns.collect::<Vec<_>>())
+}

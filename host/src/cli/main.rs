@@ -1,0 +1,76 @@
+//! The `smolfit` command: it parses, calls the library and prints.
+
+mod console;
+mod data;
+mod eval;
+mod inspect;
+mod predict;
+mod train;
+
+use std::io::{self, ErrorKind};
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+/// Non-linear regression for microcontrollers: from a CSV of sensor readings to a model in flash.
+#[derive(Parser)]
+#[command(version, name = "smolfit", max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Use this many threads; all cores if left out.
+    #[arg(long, global = true, value_name = "N", help_heading = "Control", hide_short_help = true)]
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Fit a model; with no other flag, the most accurate one.
+    #[command(allow_negative_numbers = true)]
+    Train(Box<train::Args>),
+    /// Predict each row of a file, as CSV on standard output.
+    Predict(predict::Args),
+    /// Measure a model's errors on labelled rows.
+    Eval(eval::Args),
+    /// Show what a model is, what it needs and what it costs.
+    Inspect(inspect::Args),
+    /// Print the completion script for a shell.
+    Completions {
+        /// The shell.
+        shell: clap_complete::Shell,
+    },
+}
+
+fn run(cli: Cli) -> anyhow::Result<()> {
+    if let Some(threads) = cli.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
+    }
+    match cli.command {
+        Command::Train(args) => train::run(&args),
+        Command::Predict(args) => predict::run(&args),
+        Command::Eval(args) => eval::run(&args),
+        Command::Inspect(args) => inspect::run(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "smolfit", &mut script);
+            console::print(String::from_utf8(script)?.trim_end())
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let Err(error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
+    // The reader has all that it wants, as in `smolfit predict … | head`.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+    {
+        return ExitCode::SUCCESS;
+    }
+    console::tell("error", &error.to_string());
+    ExitCode::from(if matches!(error.downcast_ref(), Some(smolfit::Error::Usage(_))) {
+        2
+    } else {
+        1
+    })
+}

@@ -1,0 +1,93 @@
+//! `smolfit train`
+
+use std::path::PathBuf;
+
+use serde_json::json;
+use smolfit::table::Table;
+use smolfit::{Options, Trained, rounded};
+
+use crate::console;
+use crate::data::{Columns, DataFile};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where to write the model.
+    #[arg(short, long, value_name = "MODEL", default_value = "model.smol")]
+    output: PathBuf,
+
+    /// Print one JSON object.
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    data: DataFile,
+
+    #[command(flatten)]
+    columns: Columns,
+
+    #[command(flatten)]
+    options: Options,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    smolfit::check_destination(&args.output, &[&args.data.path])?;
+    let table = args.data.read(&args.columns, false)?;
+    let bar = console::progress_bar()?;
+    let trained = smolfit::train_with_progress(&table, &args.options, &|stage, done, total| {
+        bar.set_message(stage.to_owned());
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    })?;
+    drop(bar);
+    trained.model.save(&args.output)?;
+    console::notify(&trained.notices);
+    if args.json { print_json(&table, trained) } else { print_summary(args, &table, &trained) }
+}
+
+fn print_json(table: &Table, trained: Trained) -> anyhow::Result<()> {
+    let mut object = json!({
+        "rows": table.inputs.rows(),
+        "inputs": table.schema.input_names(),
+        "targets": table.schema.target_names(),
+        "model_bytes": trained.model.bytes().len(),
+        "model": trained.model.family_name(),
+        "inputs_used": trained.model.schema().input_names(),
+        "held_out_rows": trained.held_out_rows,
+        "held_out": trained.held_out,
+    });
+    trained.details.into_iter().for_each(|(key, value)| object[key] = value);
+    console::print_json(&object)
+}
+
+fn print_summary(args: &Args, table: &Table, trained: &Trained) -> anyhow::Result<()> {
+    let (model, path) = (&trained.model, console::typed(&args.output));
+    let (offered, used) = (table.schema.input_names(), model.schema().input_names());
+    let mut fields = vec![("Rows", table.inputs.rows().to_string()), ("Inputs", list(&used))];
+    let unused: Vec<String> = offered.into_iter().filter(|name| !used.contains(name)).collect();
+    if !unused.is_empty() {
+        fields.push(("Not needed", list(&unused)));
+    }
+    fields.push(("Targets", list(&table.schema.target_names())));
+    fields.push(("Model", model.structure()));
+    fields.extend(trained.summary.iter().map(|line| ("", line.clone())));
+    for (score, output) in trained.held_out.iter().zip(model.core().envelope().outputs) {
+        let interval = rounded(output.interval().unwrap_or(f32::NAN).into());
+        let (name, rmse, rows) = (&score.name, rounded(score.rmse), trained.held_out_rows);
+        fields.push((
+            "Error",
+            format!("{name}: RMSE {rmse}, 90% within ±{interval}, on {rows} held-out rows"),
+        ));
+    }
+    fields.push(("Size", format!("{} bytes, in {path}", model.bytes().len())));
+    fields.push(("Next", format!("smolfit export {path} --format rust -o model.rs")));
+    console::print_fields(&fields)
+}
+
+/// Names for one line: a very long list is cut.
+fn list(names: &[String]) -> String {
+    const SHOWN: usize = 24;
+    match names.split_at_checked(SHOWN) {
+        Some((shown, rest @ [_, ..])) => format!("{} and {} more", shown.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}

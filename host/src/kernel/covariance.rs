@@ -1,0 +1,83 @@
+//! A sum of kernels, each with its own view of the standardised inputs.
+
+use smolfit_core::kernel::Kernel;
+use smolfit_core::model::kernel_sum::{InputMap, Knot};
+use smolfit_core::scaling::Scaling;
+
+use super::points::{Points, TermPoints};
+use crate::Matrix;
+use crate::linalg::Float;
+
+/// k(x, x′) = Σ variance · kernel(map(x), map(x′))
+#[derive(Clone, Debug)]
+pub(crate) struct Covariance {
+    pub terms: Vec<Term>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Term {
+    pub kernel: Kernel<f64>,
+    pub variance: f64,
+    pub map: Map,
+}
+
+/// An [`InputMap`] that owns its numbers.
+#[derive(Clone, Debug)]
+pub(crate) struct Map {
+    pub scalings: Vec<Scaling<f64>>,
+    pub knots: Vec<Knot<f64>>,
+    pub projection: Vec<f64>,
+}
+
+impl Covariance {
+    /// One kernel, on the inputs as they are.
+    pub fn plain(kernel: Kernel<f64>, inputs: usize) -> Self {
+        let map = Map {
+            scalings: vec![Scaling::IDENTITY; inputs],
+            knots: Vec::new(),
+            projection: Vec::new(),
+        };
+        Self { terms: vec![Term { kernel, variance: 1.0, map }] }
+    }
+
+    /// Maps `rows` for each term, ready for kernel values in `T`.
+    pub fn points<T: Float>(&self, rows: &Matrix) -> Points<T> {
+        let terms = self.terms.iter().map(|term| {
+            TermPoints::new(
+                term.kernel.convert(T::narrow),
+                T::narrow(term.variance),
+                term.map.apply(rows).map(T::narrow),
+            )
+        });
+        Points { terms: terms.collect() }
+    }
+}
+
+impl Map {
+    pub fn borrowed(&self) -> InputMap<'_, f64> {
+        InputMap { scalings: &self.scalings, knots: &self.knots, projection: &self.projection }
+    }
+
+    pub fn apply(&self, rows: &Matrix) -> Matrix {
+        let map = self.borrowed();
+        let mut scratch = vec![[0.0]; map.scratch_len()];
+        let mut mapped = Vec::with_capacity(rows.as_slice().len());
+        for row in rows.iter_rows() {
+            mapped.extend_from_slice(map.apply(row.as_chunks().0, &mut scratch).as_flattened());
+        }
+        Matrix::new(rows.columns(), mapped)
+    }
+
+    /// The map that first applies `first`, then this.
+    pub fn after(&self, first: &[Scaling<f64>]) -> Self {
+        let scalings = first.iter().zip(&self.scalings).map(|(first, then)| Scaling {
+            offset: if first.factor == 0.0 {
+                first.offset
+            } else {
+                first.offset + then.offset / first.factor
+            },
+            factor: first.factor * then.factor,
+        });
+        Self { scalings: scalings.collect(), ..self.clone() }
+    }
+}

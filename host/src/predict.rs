@@ -1,0 +1,75 @@
+//! Predicting many rows at once.
+
+use rayon::prelude::*;
+use smolfit_core::model::{Any, KernelSum, conclude};
+use smolfit_core::{Coverage, Model, PredictError};
+
+use crate::Matrix;
+use crate::simd::{LANES, interleave, vectorised};
+
+/// The predictions for some rows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Predictions {
+    /// A row of outputs for each row of inputs. It is NaN where the verdict is an error.
+    pub outputs: Matrix<f32>,
+    /// For each row, what [`smolfit_core::Model::predict`] returns.
+    pub verdicts: Vec<Result<Coverage, PredictError>>,
+}
+
+type Verdict = Result<Coverage, PredictError>;
+
+pub(crate) fn predict_rows(model: &Model<'_>, inputs: &Matrix<f32>) -> Predictions {
+    let (width, needed) = (model.envelope().outputs.len(), model.envelope().inputs.len());
+    let mut outputs = Matrix::from_fn(inputs.rows(), width, |_, _| f32::NAN);
+    let mut verdicts = vec![Err(PredictError::Inputs { needed }); inputs.rows()];
+    if inputs.columns() == needed {
+        let blocks = inputs.as_slice().par_chunks(LANES * needed);
+        let results =
+            (outputs.as_mut_slice().par_chunks_mut(LANES * width), verdicts.par_chunks_mut(LANES));
+        blocks.zip(results).for_each(|(inputs, (outputs, verdicts))| {
+            match model.body() {
+                Any::KernelSum(sum) if verdicts.len() > LANES / 16 => {
+                    across_lanes(model, sum, inputs, outputs, verdicts)
+                }
+                _ => one_by_one(model, inputs, outputs, verdicts),
+            }
+            let failed =
+                outputs.chunks_mut(width).zip(verdicts).filter(|(_, verdict)| verdict.is_err());
+            failed.for_each(|(outputs, _)| outputs.fill(f32::NAN));
+        });
+    }
+    Predictions { outputs, verdicts }
+}
+
+fn one_by_one(model: &Model<'_>, inputs: &[f32], outputs: &mut [f32], verdicts: &mut [Verdict]) {
+    let (envelope, mut scratch) = (model.envelope(), vec![0.0; model.scratch_len()]);
+    let rows = inputs.chunks(envelope.inputs.len()).zip(outputs.chunks_mut(envelope.outputs.len()));
+    for ((inputs, outputs), verdict) in rows.zip(verdicts) {
+        *verdict = model.predict(inputs, outputs, &mut scratch);
+    }
+}
+
+fn across_lanes(
+    model: &Model<'_>,
+    sum: &KernelSum<'_>,
+    inputs: &[f32],
+    outputs: &mut [f32],
+    verdicts: &mut [Verdict],
+) {
+    let envelope = model.envelope();
+    let lanes = |count| vec![[0.0; LANES]; count];
+    let (mut points, mut sums) = (lanes(envelope.inputs.len()), lanes(envelope.outputs.len()));
+    let (rows, mut scratch) = (inputs.chunks(points.len()), lanes(model.scratch_len()));
+    interleave(rows.clone(), &mut points);
+    let supported = vectorised(
+        #[inline(always)]
+        || sum.evaluate_lanes::<LANES, 1>(&points, &mut sums, &mut scratch),
+    );
+    for (lane, ((inputs, outputs), verdict)) in
+        rows.zip(outputs.chunks_mut(sums.len())).zip(verdicts).enumerate()
+    {
+        outputs.iter_mut().zip(&sums).for_each(|(output, lanes)| *output = lanes[lane]);
+        *verdict =
+            envelope.covers(inputs).and_then(|inside| conclude(outputs, inside && supported[lane]));
+    }
+}

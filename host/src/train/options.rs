@@ -1,0 +1,237 @@
+//! What a user can ask of training. Whatever is left out is chosen from the data.
+
+use std::str::FromStr;
+
+use clap::{Args, ValueEnum};
+
+use crate::{Error, Result};
+
+/// The settings of [`train`](crate::train()), which are also the flags of `smolfit train`.
+///
+/// The default asks for the most accurate model. Bandwidths and λ refer to standardised data.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Model")]
+pub struct Options {
+    /// The kind of model.
+    #[arg(long, value_enum, ignore_case = true)]
+    pub model: Option<ModelKind>,
+
+    /// How to fit it.
+    #[arg(long, value_enum, ignore_case = true, hide_short_help = true)]
+    pub method: Option<Method>,
+
+    /// The kernel.
+    #[arg(long, value_enum, ignore_case = true, help_heading = "Kernel", hide_short_help = true)]
+    pub kernel: Option<KernelKind>,
+
+    /// One bandwidth for all inputs: a number, jacobian, silverman, loo, gcv, likelihood or cv.
+    #[arg(long, value_name = "NUMBER|RULE", help_heading = "Kernel", hide_short_help = true)]
+    pub bandwidth: Option<Choice<BandwidthRule>>,
+
+    /// The polynomial kernel's degree; 3 if left out.
+    #[arg(long, help_heading = "Kernel", hide_short_help = true)]
+    pub degree: Option<u8>,
+
+    /// The polynomial kernel's offset; 1 if left out.
+    #[arg(long, help_heading = "Kernel", hide_short_help = true)]
+    pub offset: Option<f64>,
+
+    /// Fit on at most this many centres: quicker to train and to run, and less accurate.
+    #[arg(long, value_name = "N", help_heading = "Kernel", hide_short_help = true)]
+    pub centres: Option<usize>,
+
+    /// The penalty's strength: a number, loo, gcv, likelihood, cv or convex.
+    #[arg(long, value_name = "NUMBER|RULE", help_heading = "Strength", hide_short_help = true)]
+    pub lambda: Option<Choice<LambdaRule>>,
+
+    /// The mix of elastic descent or the elastic net, from 0 (dense) to 1 (sparse); 0.5 if left out.
+    #[arg(long, help_heading = "Strength", hide_short_help = true)]
+    pub alpha: Option<f64>,
+
+    /// The number of steps of a descent.
+    #[arg(long, help_heading = "Descent", hide_short_help = true)]
+    pub steps: Option<u32>,
+
+    /// The size of each step.
+    #[arg(long, help_heading = "Descent", hide_short_help = true)]
+    pub step_size: Option<f64>,
+
+    /// The share of each step that the next repeats, at least 0 and below 1.
+    #[arg(long, help_heading = "Descent", hide_short_help = true)]
+    pub momentum: Option<f64>,
+
+    /// How long a gradient flow runs.
+    #[arg(long, help_heading = "Descent", hide_short_help = true)]
+    pub time: Option<f64>,
+
+    /// Shrinking bandwidth narrows its kernel when R² grows slower than this; 0.1 if left out.
+    #[arg(long, help_heading = "Descent", hide_short_help = true)]
+    pub speed: Option<f64>,
+
+    /// Shrinking bandwidth narrows its kernel no further than this.
+    #[arg(long, value_name = "BANDWIDTH", help_heading = "Descent", hide_short_help = true)]
+    pub floor: Option<f64>,
+
+    /// Measure the error by N-fold cross-validation; 0 fits once and measures nothing.
+    #[arg(long, value_name = "N", help_heading = "Control", hide_short_help = true)]
+    pub folds: Option<usize>,
+
+    /// Use the numbers as they are: no standardising, and no intercept.
+    #[arg(long, help_heading = "Control", hide_short_help = true)]
+    pub no_scaling: bool,
+
+    /// Where every random choice starts from.
+    #[arg(long, default_value_t = 0, help_heading = "Control", hide_short_help = true)]
+    pub seed: u64,
+}
+
+impl Options {
+    /// Fails if a flag was given that `fit` has no use for. `--model`, `--folds` and `--seed`
+    /// always apply.
+    pub(crate) fn allow_only(&self, allowed: &[&str], fit: &str) -> Result<()> {
+        let given = [
+            ("method", self.method.is_some()),
+            ("kernel", self.kernel.is_some()),
+            ("bandwidth", self.bandwidth.is_some()),
+            ("degree", self.degree.is_some()),
+            ("offset", self.offset.is_some()),
+            ("centres", self.centres.is_some()),
+            ("lambda", self.lambda.is_some()),
+            ("alpha", self.alpha.is_some()),
+            ("steps", self.steps.is_some()),
+            ("step-size", self.step_size.is_some()),
+            ("momentum", self.momentum.is_some()),
+            ("time", self.time.is_some()),
+            ("speed", self.speed.is_some()),
+            ("floor", self.floor.is_some()),
+            ("no-scaling", self.no_scaling),
+        ];
+        match given.iter().find(|(flag, given)| *given && !allowed.contains(flag)) {
+            Some((flag, _)) => {
+                Err(Error::Usage(format!("--{flag} does not apply to {fit}; leave it out")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The folds with which a fit chooses its own settings.
+    pub(crate) fn tuning_folds(&self) -> usize {
+        self.folds.filter(|&folds| folds >= 2).unwrap_or(5)
+    }
+}
+
+/// A family of models.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[non_exhaustive]
+pub enum ModelKind {
+    /// A weighted sum of kernels: the most accurate.
+    Kernel,
+}
+
+/// A way to fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[non_exhaustive]
+pub enum Method {
+    /// Ridge regression, in closed form.
+    Ridge,
+    /// Gradient descent, stopped early: like ridge.
+    Gradient,
+    /// Sign descent, stopped early: robust to outliers in the target.
+    Sign,
+    /// Coordinate descent, stopped early: sparse.
+    Coordinate,
+    /// Elastic descent, stopped early: between gradient and coordinate descent.
+    Elastic,
+    /// Gradient flow: gradient descent with infinitely small steps.
+    Flow,
+    /// Elastic descent with infinitely small steps, for linear models.
+    ElasticFlow,
+    /// Gradient descent while the bandwidth shrinks: for functions with several scales.
+    Shrinking,
+    /// An explicit ℓ1 penalty on the kernel weights: sparse.
+    L1,
+    /// An explicit ℓ∞ penalty on the kernel weights: robust.
+    Linf,
+}
+
+/// A kernel, by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[non_exhaustive]
+pub enum KernelKind {
+    /// exp(−r²/2)
+    Gaussian,
+    /// exp(−r)
+    Laplace,
+    /// 1/(1 + r²)
+    Cauchy,
+    /// (1 + √3 r) exp(−√3 r)
+    Matern32,
+    /// (1 + √5 r + 5r²/3) exp(−√5 r)
+    Matern52,
+    /// xᵀx′
+    Linear,
+    /// (xᵀx′ + offset)^degree
+    Polynomial,
+}
+
+/// A way to choose the bandwidth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[non_exhaustive]
+pub enum BandwidthRule {
+    /// Allerbo's closed form.
+    Jacobian,
+    /// Silverman's rule of thumb.
+    Silverman,
+    /// The lowest leave-one-out error.
+    Loo,
+    /// The lowest generalised cross-validation score.
+    Gcv,
+    /// The highest marginal likelihood.
+    Likelihood,
+    /// The lowest k-fold error.
+    Cv,
+}
+
+/// A way to choose λ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[non_exhaustive]
+pub enum LambdaRule {
+    /// The lowest leave-one-out error.
+    Loo,
+    /// The lowest generalised cross-validation score.
+    Gcv,
+    /// The highest marginal likelihood.
+    Likelihood,
+    /// The lowest k-fold error.
+    Cv,
+    /// Pelckmans and Suykens's convex relaxation.
+    Convex,
+}
+
+/// A number, or a rule that finds one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Choice<Rule> {
+    /// Use this.
+    Value(f64),
+    /// Choose so.
+    Rule(Rule),
+}
+
+impl<Rule: ValueEnum> FromStr for Choice<Rule> {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.parse()
+            .map(Self::Value)
+            .or_else(|_| Rule::from_str(text, true).map(Self::Rule))
+            .map_err(|_| {
+                let rules: Vec<String> = Rule::value_variants().iter().map(flag_value).collect();
+                format!("give a number, or one of {}", rules.join(", "))
+            })
+    }
+}
+
+/// How `value` is spelt on the command line.
+pub(crate) fn flag_value(value: &impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}

@@ -1,0 +1,83 @@
+//! The error on rows that played no part in the fit, and the interval that follows from it.
+
+use smolfit_core::model::Output;
+
+use super::data::summaries;
+use super::{Data, Recipe};
+use crate::score::Tally;
+use crate::{Error, Matrix, Result, Score};
+
+/// With fewer rows, holding some out says little and may leave too few to fit.
+pub(super) const FEWEST_ROWS: usize = 8;
+/// By default, folds are fitted until this many rows have been held out.
+const ENOUGH_HELD_OUT: usize = 150;
+/// More would sharpen the interval's coverage by under half a point.
+const MOST_HELD_OUT: usize = 5000;
+
+/// Predictions for rows that their fit never saw, by the model as it ships.
+#[derive(Clone, Debug)]
+pub(super) struct HeldOut {
+    predicted: Matrix,
+    measured: Matrix,
+    /// How many fits it took.
+    pub fits: usize,
+}
+
+impl HeldOut {
+    /// Runs the whole of `recipe`, tuning included, on each of `folds`, or on as few as will do.
+    pub fn measure(recipe: &mut dyn Recipe, data: &Data, folds: Option<usize>) -> Result<Self> {
+        let empty = Matrix::zeros(0, data.targets.columns());
+        let mut held_out = Self { predicted: empty.clone(), measured: empty, fits: 0 };
+        for fold in data.folds(folds.unwrap_or((data.rows() / MOST_HELD_OUT).max(5))) {
+            let unseen = data.select_rows(&fold.held_out);
+            let predicted = recipe.fit(&data.select_rows(&fold.train))?.predict(&unseen)?;
+            if predicted.as_slice().iter().any(|value| value.is_nan()) {
+                return Err(Error::Data(
+                    "the model overflows f32 on held-out rows; try a milder kernel, or scaling"
+                        .into(),
+                ));
+            }
+            predicted.iter_rows().for_each(|row| held_out.predicted.push_row(row));
+            unseen.targets.iter_rows().for_each(|row| held_out.measured.push_row(row));
+            held_out.fits += 1;
+            if folds.is_none() && held_out.rows() >= ENOUGH_HELD_OUT {
+                break;
+            }
+        }
+        Ok(held_out)
+    }
+
+    pub fn rows(&self) -> usize {
+        self.measured.rows()
+    }
+
+    pub fn score(&self, target: usize, name: String) -> Score {
+        let mut tally = Tally::new(Some(self.interval(target)));
+        self.pairs(target).for_each(|(predicted, measured)| tally.add(predicted, measured));
+        tally.score(name)
+    }
+
+    /// The split-conformal 90% interval: the ⌈0.9(n + 1)⌉-th smallest absolute error.
+    fn interval(&self, target: usize) -> f32 {
+        let mut errors: Vec<f64> =
+            self.pairs(target).map(|(predicted, measured)| (predicted - measured).abs()).collect();
+        let rank = (9 * (errors.len() + 1)).div_ceil(10).min(errors.len());
+        *errors.select_nth_unstable_by(rank - 1, f64::total_cmp).1 as f32
+    }
+
+    fn pairs(&self, target: usize) -> impl Iterator<Item = (f64, f64)> {
+        self.predicted.column(target).zip(self.measured.column(target))
+    }
+}
+
+/// What the model records of each target.
+pub(super) fn outputs(data: &Data, held_out: Option<&HeldOut>) -> Vec<Output> {
+    let outputs = summaries(&data.targets).enumerate().map(|(target, summary)| match held_out {
+        Some(held_out) => {
+            let rmse = held_out.score(target, String::new()).rmse as f32;
+            Output::validated(summary.into(), rmse, held_out.interval(target))
+        }
+        None => Output::unvalidated(summary.into()),
+    });
+    outputs.collect()
+}
