@@ -23,7 +23,7 @@
 
 use core::ops::Range;
 
-use crate::gram::{Gram, largest_eigenvalue};
+use crate::gram::{Gram, check_problem, largest_eigenvalue};
 use crate::vector::carve;
 use crate::{FitError, Real, Setting};
 
@@ -42,6 +42,22 @@ pub enum Rule<T> {
         /// From 0, which is gradient descent, to 1, which is coordinate descent.
         alpha: T,
     },
+}
+
+impl<T: Real> Rule<T> {
+    /// One entry of d from that of g, given max|g| and whether this entry is the first to reach it.
+    #[inline(always)]
+    pub(crate) fn direction(self, gradient: T, steepest: T, is_leader: bool) -> T {
+        match self {
+            Self::Gradient => gradient,
+            Self::Sign => gradient.sign(),
+            Self::Coordinate if is_leader => gradient.sign(),
+            Self::Elastic { alpha } if gradient.abs() >= alpha * steepest => {
+                alpha * gradient.sign() + (T::ONE - alpha) * gradient
+            }
+            Self::Coordinate | Self::Elastic { .. } => T::ZERO,
+        }
+    }
 }
 
 /// What a descent is to do.
@@ -141,13 +157,7 @@ impl<'a, T: Real> Descent<'a, T> {
         settings: Settings<T>,
         workspace: &'a mut [T],
     ) -> Result<Self, FitError> {
-        let size = targets.len();
-        if gram.size() != size {
-            return Err(FitError::Mismatched);
-        }
-        if !targets.iter().all(|target| target.is_finite()) {
-            return Err(FitError::NotFinite);
-        }
+        let size = check_problem(gram, targets)?;
         let needed = workspace_len(size);
         let mut workspace = workspace.get_mut(..needed).ok_or(FitError::Workspace { needed })?;
         let step_size = settings.step_size_for(gram, targets, workspace)?;
@@ -193,15 +203,10 @@ impl<'a, T: Real> Descent<'a, T> {
         let mut moved = 0;
         let state = self.weights.iter_mut().zip(&mut *self.velocity).zip(&*self.gradient);
         for (index, ((weight, velocity), &gradient)) in state.enumerate() {
-            let direction = match self.rule {
-                _ if self.held_out.contains(&index) => T::ZERO,
-                Rule::Gradient => gradient,
-                Rule::Sign => gradient.sign(),
-                Rule::Coordinate if index == leader => gradient.sign(),
-                Rule::Elastic { alpha } if gradient.abs() >= alpha * steepest => {
-                    alpha * gradient.sign() + (T::ONE - alpha) * gradient
-                }
-                Rule::Coordinate | Rule::Elastic { .. } => T::ZERO,
+            let direction = if self.held_out.contains(&index) {
+                T::ZERO
+            } else {
+                self.rule.direction(gradient, steepest, index == leader)
             };
             // Momentum that has died away must reach zero, or its column would cost forever.
             let carried =

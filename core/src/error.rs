@@ -40,6 +40,9 @@ pub enum FitError {
     /// The descent's gradient grew without bound.
     #[error("the descent diverged; lower the step size, or leave it out for a safe one")]
     Diverged,
+    /// A penalised fit ran out of steps before it was optimal.
+    #[error("the fit did not converge; raise lambda, or leave out nearly identical inputs")]
+    Unconverged,
     /// The fit does not go into the model format.
     #[error(transparent)]
     Model(#[from] crate::model::WriteError),

@@ -19,6 +19,20 @@ pub trait Gram<T: Real> {
     fn largest_diagonal(&self) -> T;
 }
 
+/// The number of weights in ½θᵀGθ − bᵀθ, if `targets` is a valid b for `gram`.
+pub(crate) fn check_problem<T: Real>(
+    gram: &impl Gram<T>,
+    targets: &[T],
+) -> Result<usize, FitError> {
+    if gram.size() != targets.len() {
+        return Err(FitError::Mismatched);
+    }
+    if !targets.iter().all(|target| target.is_finite()) {
+        return Err(FitError::NotFinite);
+    }
+    Ok(targets.len())
+}
+
 /// Estimates the largest eigenvalue of `gram` from below, by power iteration.
 ///
 /// `vector` and `product` are scratch, each as long as the matrix.

@@ -1,7 +1,7 @@
 //! A model of whichever family its bytes say.
 
 use super::fixed::Grids;
-use super::{Envelope, Family, FamilyId, KernelSum, ModelError, Reader};
+use super::{Envelope, Family, FamilyId, KernelSum, Linear, ModelError, Reader};
 
 macro_rules! families {
     ($($(#[$doc:meta])* $id:ident => $family:ident,)*) => {
@@ -55,4 +55,6 @@ macro_rules! families {
 families! {
     /// A weighted sum of kernels.
     KERNEL_SUM => KernelSum,
+    /// A straight line.
+    LINEAR => Linear,
 }

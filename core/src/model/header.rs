@@ -23,6 +23,8 @@ pub struct FamilyId(pub u8);
 impl FamilyId {
     /// [`KernelSum`](super::KernelSum)
     pub const KERNEL_SUM: Self = Self(1);
+    /// [`Linear`](super::Linear)
+    pub const LINEAR: Self = Self(2);
 
     /// Fails unless this is `wanted`.
     #[inline(always)]

@@ -9,6 +9,7 @@ mod error;
 pub mod fixed;
 mod header;
 pub mod kernel_sum;
+mod linear;
 mod reader;
 mod writer;
 
@@ -17,6 +18,7 @@ pub use envelope::{Envelope, Output, Span};
 pub use error::{ModelError, PredictError, WriteError};
 pub use header::{FORMAT_VERSION, FamilyId, MAX_INPUTS, MAX_OUTPUTS};
 pub use kernel_sum::KernelSum;
+pub use linear::Linear;
 pub use reader::Reader;
 pub use writer::{Labels, Writer};
 
