@@ -1,1 +1,10 @@
-//! Tests.
+//! What the tests share: the `smolfit` command, reference values and generated data.
+
+mod cli;
+mod data;
+
+pub use cli::{Finished, Sandbox, smolfit_binary};
+pub use data::{
+    assert_close, csv_text, numbers, read_csv, reference, reference_cases, rng, sampled, shared,
+    table,
+};

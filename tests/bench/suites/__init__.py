@@ -1,0 +1,1 @@
+"""One module for each page of docs/benchmarks, each with a `run()`."""
