@@ -10,12 +10,14 @@ impl Model {
     pub fn family_name(&self) -> &'static str {
         match self.core().body() {
             Any::KernelSum(_) => "kernel",
+            Any::Linear(_) => "linear",
         }
     }
 
     /// What the model is made of, in a line.
     pub fn structure(&self) -> String {
         match self.core().body() {
+            Any::Linear(_) => "linear".into(),
             Any::KernelSum(sum) => {
                 let terms = sum.terms().map(|term| {
                     let mut text = format!(
