@@ -33,6 +33,9 @@ pub enum Error {
     /// A fit does not go into the model format.
     #[error(transparent)]
     Write(#[from] WriteError),
+    /// Firmware cannot be built or run.
+    #[error(transparent)]
+    Simulate(#[from] crate::simulate::SimulateError),
     /// A file cannot be read or written, or does not hold what it should.
     #[error("{}: {cause}", path.display())]
     File {

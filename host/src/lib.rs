@@ -19,6 +19,7 @@
 
 mod describe;
 mod error;
+pub mod export;
 mod kernel;
 mod linalg;
 mod matrix;
@@ -27,6 +28,7 @@ mod output;
 mod predict;
 mod score;
 mod simd;
+pub mod simulate;
 pub mod table;
 mod train;
 

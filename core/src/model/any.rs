@@ -11,6 +11,15 @@ macro_rules! families {
             $($(#[$doc])* $family($family<'a>),)*
         }
 
+        impl Any<'_> {
+            /// The name of the family's own type in this module, for generated code.
+            pub const fn type_name(&self) -> &'static str {
+                match self {
+                    $(Self::$family(_) => stringify!($family),)*
+                }
+            }
+        }
+
         impl<'a> Family<'a> for Any<'a> {
             fn parse(id: FamilyId, envelope: &Envelope<'a>, body: &mut Reader<'a>) -> Result<Self, ModelError> {
                 match id {

@@ -76,6 +76,9 @@ pub enum PredictError {
     /// Scaled integers were given to a model that computes in `f32`.
     #[error("the model computes in f32, so it takes no scaled integers")]
     NeedsFloats,
+    /// The bytes of an exported model are no longer those that were loaded.
+    #[error("the model has changed since it was loaded")]
+    Changed,
 }
 
 /// Why a model cannot be written.

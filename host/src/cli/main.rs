@@ -3,8 +3,11 @@
 mod console;
 mod data;
 mod eval;
+mod export;
 mod inspect;
 mod predict;
+mod run;
+mod simulate;
 mod train;
 
 use std::io::{self, ErrorKind};
@@ -36,6 +39,12 @@ enum Command {
     Eval(eval::Args),
     /// Show what a model is, what it needs and what it costs.
     Inspect(inspect::Args),
+    /// Write a model as source code, with named inputs and outputs.
+    Export(export::Args),
+    /// Run a model as firmware in QEMU, and compare it with the host.
+    Simulate(simulate::Args),
+    /// Run firmware of your own in QEMU, and print its defmt log.
+    Run(run::Args),
     /// Print the completion script for a shell.
     Completions {
         /// The shell.
@@ -52,6 +61,9 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Predict(args) => predict::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Inspect(args) => inspect::run(&args),
+        Command::Export(args) => export::run(&args),
+        Command::Simulate(args) => simulate::run(&args),
+        Command::Run(args) => run::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "smolfit", &mut script);

@@ -1,0 +1,34 @@
+//! `smolfit export`
+
+use std::path::PathBuf;
+
+use smolfit::{Model, export};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The model file.
+    model: PathBuf,
+
+    /// The language.
+    #[arg(long)]
+    format: Format,
+
+    /// The file to write.
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// A module that calls smolfit-core
+    Rust,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    smolfit::check_destination(&args.output, &[&args.model])?;
+    let model = Model::open(&args.model)?;
+    let source = match args.format {
+        Format::Rust => export::rust(&model),
+    };
+    Ok(smolfit::write_atomically(&args.output, source.as_bytes())?)
+}

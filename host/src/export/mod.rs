@@ -1,0 +1,9 @@
+//! A model as source code.
+//!
+//! The source holds the model's bytes and names for its columns. It has no arithmetic of its own:
+//! it calls [`smolfit_core`], as the host does.
+
+mod column;
+mod rust;
+
+pub use rust::rust;
