@@ -3,13 +3,13 @@
 use zerocopy::IntoBytes;
 
 use super::sums::Column;
-use crate::model::{FamilyId, Labels, Output, Span, Writer};
+use crate::model::{FamilyId, Labels, Linear, Output, Span, Writer};
 use crate::{FitError, Real};
 
 /// The `u32` words that the model of a [`Line`] with `inputs` selected inputs takes.
 pub const fn encoded_len(inputs: usize) -> usize {
-    // The header, an output and its offset; a span and a coefficient for each input.
-    inputs.saturating_mul(3).saturating_add(6 + 4 + 1)
+    // The header, an output and its offset; a span, a centre and a slope for each input.
+    inputs.saturating_mul(4).saturating_add(6 + 4 + 1)
 }
 
 /// y = intercept + Σ coefficientⱼ · xⱼ, in raw units.
@@ -37,7 +37,7 @@ impl<T: Real, const INPUTS: usize> Line<T, INPUTS> {
         self.coefficients.iter().enumerate().filter(|(_, c)| **c != T::ZERO).map(|(input, _)| input)
     }
 
-    /// Writes a [`Linear`](crate::model::Linear) model that takes only the
+    /// Writes a [`Linear`] model that takes only the
     /// [selected](Self::selected) inputs, or the first if there is none. `buffer` needs
     /// [`encoded_len`] words.
     pub fn write<'b>(&self, buffer: &'b mut [u32]) -> Result<&'b [u8], FitError> {
@@ -48,10 +48,11 @@ impl<T: Real, const INPUTS: usize> Line<T, INPUTS> {
         let terms = terms.filter(|&(_, slope)| slope != T::ZERO || count == 0).take(count.max(1));
         let mut spans = terms.clone().map(|(column, _)| span(column));
         let spans = (0..count.max(1)).map(|_| spans.next().unwrap_or(span(&self.target)));
-        let offset = self.value(|column| T::from_f32(span(column).low));
+        let centre = |column: &Column<T>| column.mean_above(T::ZERO).to_f32();
+let offset = self.value(|column| T::from_f32(centre(column)));
         let body = |writer: &mut Writer<'_>| {
-            writer.floats([offset]);
-            writer.floats(terms.map(|(_, slope)| slope));
+            let centres = terms.clone().map(|(column, _)| centre(column));
+Linear::write(writer, centres, [offset], terms.map(|(_, slope)| slope));
         };
         let outputs = [Output::unvalidated(span(&self.target))];
         let (bytes, labels) = (buffer.as_mut_bytes(), Labels::default());

@@ -1,25 +1,31 @@
-//! The family of linear models: f(x) = offset + Σⱼ cⱼ (xⱼ − lowⱼ).
+//! The family of linear models: f(x) = offset + Σⱼ slopeⱼ (xⱼ − centreⱼ).
 //!
-//! lowⱼ is the start of input j's [`Span`], which every model stores anyway. Measuring from there
-//! keeps an input such as 101,325 Pa ± 10 from cancelling against the offset.
-//!
-//! The body is one `f32` offset for each output, then each output's `f32` coefficients.
+//! Measuring from a centre keeps an input such as 101,325 Pa ± 10 from cancelling against the
+//! offset. The body is all `f32`: the centres, each output's offset, then each output's slopes.
 
-use super::{Envelope, Family, FamilyId, ModelError, Reader, Span};
+use super::{Envelope, Family, FamilyId, ModelError, Reader, Writer};
+use crate::Real;
 
 /// The body of a linear model.
 #[derive(Clone, Copy, Debug)]
 pub struct Linear<'a> {
-    spans: &'a [Span],
+    centres: &'a [f32],
     offsets: &'a [f32],
-    coefficients: &'a [f32],
+    slopes: &'a [f32],
 }
 
 impl<'a> Linear<'a> {
-    /// For each output, its value where every input is lowest, and its change per unit of each input.
+    /// For each output, its value at the centre, and its change per unit of each input.
     #[inline(always)]
     pub fn outputs(&self) -> impl Iterator<Item = (f32, &'a [f32])> + use<'a> {
-        self.offsets.iter().copied().zip(self.coefficients.chunks(self.spans.len().max(1)))
+        self.offsets.iter().copied().zip(self.slopes.chunks(self.centres.len().max(1)))
+    }
+
+    /// Appends a body. Round the `centres` to `f32` before working out the `offsets` there.
+    pub fn write<T: Real>(writer: &mut Writer<'_>, centres: impl IntoIterator<Item = f32>, offsets: impl IntoIterator<Item = T>, slopes: impl IntoIterator<Item = T>) {
+        writer.floats(centres);
+        writer.floats(offsets);
+        writer.floats(slopes);
     }
 }
 
@@ -31,9 +37,8 @@ impl<'a> Family<'a> for Linear<'a> {
         body: &mut Reader<'a>,
     ) -> Result<Self, ModelError> {
         id.require(FamilyId::LINEAR)?;
-        let (spans, outputs) = (envelope.inputs, envelope.outputs.len());
-        let offsets = body.many(outputs)?;
-        Ok(Self { spans, offsets, coefficients: body.many(outputs.saturating_mul(spans.len()))? })
+        let (inputs, outputs) = (envelope.inputs.len(), envelope.outputs.len()); let (centres, offsets) = (body.many(inputs)?, body.many(outputs)?);
+        Ok(Self { centres, offsets, slopes: body.many(outputs.saturating_mul(inputs))? })
     }
 
     #[inline(always)]
@@ -43,9 +48,9 @@ impl<'a> Family<'a> for Linear<'a> {
 
     #[inline(always)]
     fn evaluate(&self, inputs: &[f32], outputs: &mut [f32], _: &mut [f32]) -> bool {
-        for (output, (offset, coefficients)) in outputs.iter_mut().zip(self.outputs()) {
-            let terms = inputs.iter().zip(self.spans).zip(coefficients);
-            *output = offset + terms.map(|((x, span), slope)| slope * (x - span.low)).sum::<f32>();
+        for (output, (offset, slopes)) in outputs.iter_mut().zip(self.outputs()) {
+            let terms = inputs.iter().zip(self.centres).zip(slopes);
+            *output = offset + terms.map(|((x, centre), slope)| slope * (x - centre)).sum::<f32>();
         }
         true
     }
