@@ -17,11 +17,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod convex;
 mod describe;
 mod error;
 pub mod export;
 mod kernel;
 mod linalg;
+mod linear;
 mod matrix;
 mod model;
 mod output;
@@ -34,6 +36,7 @@ mod train;
 
 pub use describe::rounded;
 pub use error::{Error, Result};
+pub use linear::{CoefficientPath, PathPoint, PenaltyKind};
 pub use matrix::Matrix;
 pub use model::Model;
 pub use output::{check_destination, csv_header, write_atomically};

@@ -76,6 +76,15 @@ pub fn multiply<T: Float>(a: MatRef<'_, T>, b: MatRef<'_, T>, par: Par) -> Mat<T
     result
 }
 
+/// `matrix · vector`, on one thread.
+pub fn apply(matrix: MatRef<'_, f64>, vector: &[f64]) -> Vec<f64> {
+    let mut product = vec![0.0; matrix.nrows()];
+    let result = MatMut::from_column_major_slice_mut(&mut product, matrix.nrows(), 1);
+    let column = MatRef::from_column_major_slice(vector, vector.len(), 1);
+    multiply_into(result, Accum::Replace, matrix, column, 1.0, Par::Seq);
+    product
+}
+
 /// `lower += factor · a · aᵀ`, in the lower triangle only.
 pub fn add_outer<T: Float>(lower: MatMut<'_, T>, a: MatRef<'_, T>, factor: T, par: Par) {
     use BlockStructure::{Rectangular, TriangularLower};

@@ -49,10 +49,10 @@ impl<T: Real, const INPUTS: usize> Line<T, INPUTS> {
         let mut spans = terms.clone().map(|(column, _)| span(column));
         let spans = (0..count.max(1)).map(|_| spans.next().unwrap_or(span(&self.target)));
         let centre = |column: &Column<T>| column.mean_above(T::ZERO).to_f32();
-let offset = self.value(|column| T::from_f32(centre(column)));
+        let offset = self.value(|column| T::from_f32(centre(column)));
         let body = |writer: &mut Writer<'_>| {
             let centres = terms.clone().map(|(column, _)| centre(column));
-Linear::write(writer, centres, [offset], terms.map(|(_, slope)| slope));
+            Linear::write(writer, centres, [offset], terms.map(|(_, slope)| slope));
         };
         let outputs = [Output::unvalidated(span(&self.target))];
         let (bytes, labels) = (buffer.as_mut_bytes(), Labels::default());

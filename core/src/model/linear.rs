@@ -22,7 +22,12 @@ impl<'a> Linear<'a> {
     }
 
     /// Appends a body. Round the `centres` to `f32` before working out the `offsets` there.
-    pub fn write<T: Real>(writer: &mut Writer<'_>, centres: impl IntoIterator<Item = f32>, offsets: impl IntoIterator<Item = T>, slopes: impl IntoIterator<Item = T>) {
+    pub fn write<T: Real>(
+        writer: &mut Writer<'_>,
+        centres: impl IntoIterator<Item = f32>,
+        offsets: impl IntoIterator<Item = T>,
+        slopes: impl IntoIterator<Item = T>,
+    ) {
         writer.floats(centres);
         writer.floats(offsets);
         writer.floats(slopes);
@@ -37,7 +42,8 @@ impl<'a> Family<'a> for Linear<'a> {
         body: &mut Reader<'a>,
     ) -> Result<Self, ModelError> {
         id.require(FamilyId::LINEAR)?;
-        let (inputs, outputs) = (envelope.inputs.len(), envelope.outputs.len()); let (centres, offsets) = (body.many(inputs)?, body.many(outputs)?);
+        let (inputs, outputs) = (envelope.inputs.len(), envelope.outputs.len());
+        let (centres, offsets) = (body.many(inputs)?, body.many(outputs)?);
         Ok(Self { centres, offsets, slopes: body.many(outputs.saturating_mul(inputs))? })
     }
 

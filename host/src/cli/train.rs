@@ -31,6 +31,13 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     smolfit::check_destination(&args.output, &[&args.data.path])?;
+    if let Some(file) = &args.options.path {
+        smolfit::check_destination(file, &[&args.data.path])?;
+        anyhow::ensure!(
+            std::path::absolute(file)? != std::path::absolute(&args.output)?,
+            "--path and -o name the same file; change one"
+        );
+    }
     let table = args.data.read(&args.columns, false)?;
     let bar = console::progress_bar()?;
     let trained = smolfit::train_with_progress(&table, &args.options, &|stage, done, total| {
@@ -40,6 +47,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     })?;
     drop(bar);
     trained.model.save(&args.output)?;
+    if let (Some(file), Some(path)) = (&args.options.path, &trained.path) {
+        smolfit::write_atomically(file, path.to_csv(&table.schema).as_bytes())?;
+    }
     console::notify(&trained.notices);
     if args.json { print_json(&table, trained) } else { print_summary(args, &table, &trained) }
 }

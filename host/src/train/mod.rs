@@ -9,11 +9,11 @@ pub(crate) use data::{Data, Fold, Scales, summaries};
 pub(crate) use options::flag_value;
 pub use options::{BandwidthRule, Choice, KernelKind, LambdaRule, Method, ModelKind, Options};
 pub use recipe::Progress;
-pub(crate) use recipe::{Fit, Job, Recipe};
+pub(crate) use recipe::{CrossValidated, Fit, Job, Recipe};
 
 use self::validation::{FEWEST_ROWS, HeldOut};
 use crate::table::Table;
-use crate::{Error, Model, Result, Score, kernel};
+use crate::{CoefficientPath, Error, Model, Result, Score, kernel, linear};
 
 /// A model, and what training found out.
 #[derive(Clone, Debug)]
@@ -32,6 +32,8 @@ pub struct Trained {
     pub notices: Vec<String>,
     /// What was chosen and found, under the keys of `smolfit train --json`.
     pub details: serde_json::Map<String, serde_json::Value>,
+    /// For a linear model, the fits on the way to it. Set [`Options::path`] for the whole path.
+    pub path: Option<CoefficientPath>,
 }
 
 /// Fits a model to `table`, on the threads of the current rayon pool.
@@ -53,6 +55,7 @@ pub fn train_with_progress(
     let data = Data::new(table.inputs.clone(), table.targets.clone(), options.seed);
 
     let mut notices = Vec::new();
+    let mut finished = None;
     let held_out = if options.folds == Some(0) {
         None
     } else if data.rows() < FEWEST_ROWS {
@@ -66,11 +69,18 @@ pub fn train_with_progress(
                 "neighbouring rows are alike, as in a log, so they are held out in blocks".into(),
             );
         }
-        Some(HeldOut::measure(recipe.as_mut(), &data, options.folds)?)
+        Some(match recipe.fit_cross_validated(&data)? {
+            Some(CrossValidated { fit, folds }) => {
+                finished = Some(fit);
+                HeldOut::of_folds(&folds, &data)?
+            }
+            None => HeldOut::measure(recipe.as_mut(), &data, options.folds)?,
+        })
     };
     // After several folds the file is small, or the user has asked for thoroughness.
-    let fit = match held_out {
-        Some(HeldOut { fits: 1, .. }) => recipe.refit(&data)?,
+    let fit = match (finished, &held_out) {
+        (Some(fit), _) => fit,
+        (_, Some(HeldOut { fits: 1, .. })) => recipe.refit(&data)?,
         _ => recipe.fit(&data)?,
     };
 
@@ -86,6 +96,7 @@ pub fn train_with_progress(
         summary: fit.summary,
         notices,
         details: fit.details,
+        path: fit.path,
     })
 }
 
@@ -93,5 +104,6 @@ pub fn train_with_progress(
 fn recipe(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
     Ok(match job.options.model {
         None | Some(ModelKind::Kernel) => kernel::recipe(job)?,
+        Some(ModelKind::Linear) => linear::recipe(job)?,
     })
 }

@@ -1,10 +1,12 @@
 //! What a user can ask of training. Whatever is left out is chosen from the data.
 
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::{Args, ValueEnum};
 
-use crate::{Error, Result};
+use crate::convex::Loss;
+use crate::{Error, PenaltyKind, Result};
 
 /// The settings of [`train`](crate::train()), which are also the flags of `smolfit train`.
 ///
@@ -44,9 +46,43 @@ pub struct Options {
     #[arg(long, value_name = "NUMBER|RULE", help_heading = "Strength", hide_short_help = true)]
     pub lambda: Option<Choice<LambdaRule>>,
 
-    /// The mix of elastic descent or the elastic net, from 0 (dense) to 1 (sparse); 0.5 if left out.
+    /// The mix of elastic descent or the elastic net, from 0 (dense) to 1 (sparse).
     #[arg(long, help_heading = "Strength", hide_short_help = true)]
     pub alpha: Option<f64>,
+
+    /// A linear model's penalty.
+    #[arg(long, value_enum, ignore_case = true, help_heading = "Strength", hide_short_help = true)]
+    pub penalty: Option<PenaltyKind>,
+
+    /// The adaptive lasso's exponent; 1 if left out.
+    #[arg(long, help_heading = "Strength", hide_short_help = true)]
+    pub gamma: Option<f64>,
+
+    /// The strength of the ridge that the adaptive lasso starts from; 1 if left out.
+    #[arg(long, value_name = "NUMBER", help_heading = "Strength", hide_short_help = true)]
+    pub ridge_lambda: Option<f64>,
+
+    /// Inputs that the group lasso or the exclusive lasso takes together. Repeat it for more.
+    #[arg(long, value_name = "A,B", help_heading = "Strength", hide_short_help = true)]
+    pub group: Vec<String>,
+
+    /// How --lambda convex counts a held-out error; squared if left out.
+    #[arg(long, value_enum, ignore_case = true, help_heading = "Strength", hide_short_help = true)]
+    pub loss: Option<Loss>,
+
+    /// Let --lambda convex tune on the last N rows, in place of folds.
+    #[arg(long, value_name = "N", help_heading = "Strength", hide_short_help = true)]
+    pub validation: Option<usize>,
+
+    /// Write a linear model's coefficients at every strength to this CSV file.
+    #[arg(
+        long = "path",
+        id = "coefficient_path",
+        value_name = "FILE",
+        help_heading = "Strength",
+        hide_short_help = true
+    )]
+    pub path: Option<PathBuf>,
 
     /// The number of steps of a descent.
     #[arg(long, help_heading = "Descent", hide_short_help = true)]
@@ -98,6 +134,13 @@ impl Options {
             ("centres", self.centres.is_some()),
             ("lambda", self.lambda.is_some()),
             ("alpha", self.alpha.is_some()),
+            ("penalty", self.penalty.is_some()),
+            ("gamma", self.gamma.is_some()),
+            ("ridge-lambda", self.ridge_lambda.is_some()),
+            ("loss", self.loss.is_some()),
+            ("validation", self.validation.is_some()),
+            ("path", self.path.is_some()),
+            ("group", !self.group.is_empty()),
             ("steps", self.steps.is_some()),
             ("step-size", self.step_size.is_some()),
             ("momentum", self.momentum.is_some()),
@@ -126,6 +169,8 @@ impl Options {
 pub enum ModelKind {
     /// A weighted sum of kernels: the most accurate.
     Kernel,
+    /// A straight line, often in a few of the inputs: the cheapest to run.
+    Linear,
 }
 
 /// A way to fit.

@@ -7,7 +7,7 @@ use super::data::summaries;
 use super::{Data, Options};
 use crate::model::encode;
 use crate::table::Schema;
-use crate::{Matrix, Model, Result};
+use crate::{CoefficientPath, Matrix, Model, Result};
 
 /// Hears how training is going: what it is doing, and how many of how many steps of that are done.
 pub type Progress<'a> = &'a (dyn Fn(&str, usize, usize) + Sync);
@@ -30,6 +30,18 @@ pub(crate) trait Recipe {
     fn refit(&mut self, data: &Data) -> Result<Fit> {
         self.fit(data)
     }
+
+    /// Fits `data`, if the recipe has cross-validation of its own that can also measure its error.
+    fn fit_cross_validated(&mut self, _data: &Data) -> Result<Option<CrossValidated>> {
+        Ok(None)
+    }
+}
+
+/// A fit of all rows, and the fits of its folds.
+pub(crate) struct CrossValidated {
+    pub fit: Fit,
+    /// Each with its held-out rows, whose error had no say in its settings.
+    pub folds: Vec<(Vec<usize>, Fit)>,
 }
 
 /// A fitted model's body, and what to tell the user of it.
@@ -45,6 +57,7 @@ pub(crate) struct Fit {
     pub notices: Vec<String>,
     /// More keys for `--json`.
     pub details: Map<String, Value>,
+    pub path: Option<CoefficientPath>,
 }
 
 impl Fit {
@@ -62,6 +75,7 @@ impl Fit {
             summary: Vec::new(),
             notices: Vec::new(),
             details: Map::new(),
+            path: None,
         })
     }
 

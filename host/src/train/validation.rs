@@ -3,7 +3,7 @@
 use smolfit_core::model::Output;
 
 use super::data::summaries;
-use super::{Data, Recipe};
+use super::{Data, Fit, Recipe};
 use crate::score::Tally;
 use crate::{Error, Matrix, Result, Score};
 
@@ -26,25 +26,40 @@ pub(super) struct HeldOut {
 impl HeldOut {
     /// Runs the whole of `recipe`, tuning included, on each of `folds`, or on as few as will do.
     pub fn measure(recipe: &mut dyn Recipe, data: &Data, folds: Option<usize>) -> Result<Self> {
-        let empty = Matrix::zeros(0, data.targets.columns());
-        let mut held_out = Self { predicted: empty.clone(), measured: empty, fits: 0 };
+        let mut held_out = Self::empty(data);
         for fold in data.folds(folds.unwrap_or((data.rows() / MOST_HELD_OUT).max(5))) {
             let unseen = data.select_rows(&fold.held_out);
-            let predicted = recipe.fit(&data.select_rows(&fold.train))?.predict(&unseen)?;
-            if predicted.as_slice().iter().any(|value| value.is_nan()) {
-                return Err(Error::Data(
-                    "the model overflows f32 on held-out rows; try a milder kernel, or scaling"
-                        .into(),
-                ));
-            }
-            predicted.iter_rows().for_each(|row| held_out.predicted.push_row(row));
-            unseen.targets.iter_rows().for_each(|row| held_out.measured.push_row(row));
-            held_out.fits += 1;
+            held_out.add(&recipe.fit(&data.select_rows(&fold.train))?, &unseen)?;
             if folds.is_none() && held_out.rows() >= ENOUGH_HELD_OUT {
                 break;
             }
         }
         Ok(held_out)
+    }
+
+    /// From fits that exist already, each with the rows of `data` that it did not see.
+    pub fn of_folds(folds: &[(Vec<usize>, Fit)], data: &Data) -> Result<Self> {
+        let mut held_out = Self::empty(data);
+        folds.iter().try_for_each(|(rows, fit)| held_out.add(fit, &data.select_rows(rows)))?;
+        Ok(held_out)
+    }
+
+    fn empty(data: &Data) -> Self {
+        let empty = Matrix::zeros(0, data.targets.columns());
+        Self { predicted: empty.clone(), measured: empty, fits: 0 }
+    }
+
+    fn add(&mut self, fit: &Fit, unseen: &Data) -> Result<()> {
+        let predicted = fit.predict(unseen)?;
+        if predicted.as_slice().iter().any(|value| value.is_nan()) {
+            return Err(Error::Data(
+                "the model overflows f32 on held-out rows; try a milder kernel, or scaling".into(),
+            ));
+        }
+        predicted.iter_rows().for_each(|row| self.predicted.push_row(row));
+        unseen.targets.iter_rows().for_each(|row| self.measured.push_row(row));
+        self.fits += 1;
+        Ok(())
     }
 
     pub fn rows(&self) -> usize {
