@@ -1,9 +1,14 @@
 //! A model in words.
 
+use serde_json::{Map, Value};
 use smolfit_core::kernel::{Radial, Shape};
 use smolfit_core::model::Any;
+use smolfit_core::model::network::Feedforward;
 
 use crate::Model;
+use crate::network::{
+    autoencoder_findings, autoencoder_structure, network_findings, network_name, network_structure,
+};
 
 impl Model {
     /// The family's name, as `--model` spells it.
@@ -11,6 +16,21 @@ impl Model {
         match self.core().body() {
             Any::KernelSum(_) => "kernel",
             Any::Linear(_) => "linear",
+            Any::Network(body) => network_name(body.stack()),
+            Any::NetworkF32(body) => network_name(body.stack()),
+            Any::Autoencoder(_) | Any::AutoencoderF32(_) => "autoencoder",
+        }
+    }
+
+    /// What the bytes say of an additive model's `components` or an autoencoder's `latents`, under
+    /// the keys of `smolfit inspect --json`.
+    pub fn findings(&self) -> Map<String, Value> {
+        match self.core().body() {
+            Any::Network(body) => network_findings(body.stack(), self.schema()),
+            Any::NetworkF32(body) => network_findings(body.stack(), self.schema()),
+            Any::Autoencoder(body) => autoencoder_findings(body, self.schema()),
+            Any::AutoencoderF32(body) => autoencoder_findings(body, self.schema()),
+            _ => Map::new(),
         }
     }
 
@@ -18,6 +38,10 @@ impl Model {
     pub fn structure(&self) -> String {
         match self.core().body() {
             Any::Linear(_) => "linear".into(),
+            Any::Network(body) => network_structure(body.stack(), self.schema()),
+            Any::NetworkF32(body) => network_structure(body.stack(), self.schema()),
+            Any::Autoencoder(body) => autoencoder_structure(body, self.schema()),
+            Any::AutoencoderF32(body) => autoencoder_structure(body, self.schema()),
             Any::KernelSum(sum) => {
                 let terms = sum.terms().map(|term| {
                     let mut text = format!(

@@ -1,7 +1,8 @@
 //! Predicting many rows at once.
 
 use rayon::prelude::*;
-use smolfit_core::model::{Any, KernelSum, conclude};
+use smolfit_core::model::network::Feedforward;
+use smolfit_core::model::{Any, conclude};
 use smolfit_core::{Coverage, Model, PredictError};
 
 use crate::Matrix;
@@ -17,6 +18,9 @@ pub struct Predictions {
 }
 
 type Verdict = Result<Coverage, PredictError>;
+/// A family's `evaluate_lanes`: from inputs to outputs, with scratch.
+type EvaluateLanes<'a> =
+    dyn Fn(&[[f32; LANES]], &mut [[f32; LANES]], &mut [[f32; LANES]]) -> [bool; LANES] + 'a;
 
 pub(crate) fn predict_rows(model: &Model<'_>, inputs: &Matrix<f32>) -> Predictions {
     let (width, needed) = (model.envelope().outputs.len(), model.envelope().inputs.len());
@@ -27,10 +31,20 @@ pub(crate) fn predict_rows(model: &Model<'_>, inputs: &Matrix<f32>) -> Predictio
         let results =
             (outputs.as_mut_slice().par_chunks_mut(LANES * width), verdicts.par_chunks_mut(LANES));
         blocks.zip(results).for_each(|(inputs, (outputs, verdicts))| {
+            macro_rules! in_lanes {
+                ($body:ident . $($method:tt)*) => {
+                    across_lanes(model, inputs, outputs, verdicts, &|points, sums, scratch| {
+                        vectorised(#[inline(always)] || $body.$($method)*(points, sums, scratch))
+                    })
+                };
+            }
             match model.body() {
-                Any::KernelSum(sum) if verdicts.len() > LANES / 16 => {
-                    across_lanes(model, sum, inputs, outputs, verdicts)
-                }
+                _ if verdicts.len() <= LANES / 16 => one_by_one(model, inputs, outputs, verdicts),
+                Any::KernelSum(body) => in_lanes!(body.evaluate_lanes::<LANES, 1>),
+                Any::Network(body) => in_lanes!(body.evaluate_lanes),
+                Any::NetworkF32(body) => in_lanes!(body.evaluate_lanes),
+                Any::Autoencoder(body) => in_lanes!(body.evaluate_lanes),
+                Any::AutoencoderF32(body) => in_lanes!(body.evaluate_lanes),
                 _ => one_by_one(model, inputs, outputs, verdicts),
             }
             let failed =
@@ -51,20 +65,17 @@ fn one_by_one(model: &Model<'_>, inputs: &[f32], outputs: &mut [f32], verdicts: 
 
 fn across_lanes(
     model: &Model<'_>,
-    sum: &KernelSum<'_>,
     inputs: &[f32],
     outputs: &mut [f32],
     verdicts: &mut [Verdict],
+    evaluate: &EvaluateLanes<'_>,
 ) {
     let envelope = model.envelope();
     let lanes = |count| vec![[0.0; LANES]; count];
     let (mut points, mut sums) = (lanes(envelope.inputs.len()), lanes(envelope.outputs.len()));
     let (rows, mut scratch) = (inputs.chunks(points.len()), lanes(model.scratch_len()));
     interleave(rows.clone(), &mut points);
-    let supported = vectorised(
-        #[inline(always)]
-        || sum.evaluate_lanes::<LANES, 1>(&points, &mut sums, &mut scratch),
-    );
+    let supported = evaluate(&points, &mut sums, &mut scratch);
     for (lane, ((inputs, outputs), verdict)) in
         rows.zip(outputs.chunks_mut(sums.len())).zip(verdicts).enumerate()
     {

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::table::{Batch, Rows};
-use crate::{Error, Model, Predictions, Result};
+use crate::table::{Batch, Rows, Schema};
+use crate::{Error, Matrix, Model, Predictions, Result};
 
 /// The errors of one output, in its own units.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -79,16 +79,17 @@ impl Tally {
     }
 }
 
-impl Model {
-    /// Reads the next rows and predicts them. Call it until it gives `None`: memory stays constant.
-    ///
-    /// A row with a missing input gets NaN outputs. One that cannot be predicted for another
-    /// reason, such as an infinite input, is an error that names its line.
-    pub fn predict_next(&self, rows: &mut Rows) -> Result<Option<(Batch, Predictions)>> {
+impl Predictions {
+    /// [`Model::predict_next`] for any function of the inputs in `schema`.
+    pub fn next(
+        rows: &mut Rows,
+        schema: &Schema,
+        predict: impl FnOnce(&Matrix<f32>) -> Self,
+    ) -> Result<Option<(Batch, Self)>> {
         const BATCH_VALUES: usize = 1 << 17;
-        let inputs = self.core().envelope().inputs.len();
+        let inputs = schema.input_origins().len();
         let Some(batch) = rows.next_batch(BATCH_VALUES.div_ceil(inputs))? else { return Ok(None) };
-        let predictions = self.predict_rows(&batch.inputs.map(|input| input as f32));
+        let predictions = predict(&batch.inputs.map(|input| input as f32));
         for ((verdict, row), line) in
             predictions.verdicts.iter().zip(batch.inputs.iter_rows()).zip(&batch.lines)
         {
@@ -96,10 +97,7 @@ impl Model {
                 Ok(_) => continue,
                 Err(_) if row.iter().any(|input| input.is_nan()) => continue,
                 Err(smolfit_core::PredictError::NotFinite { input }) => {
-                    format!(
-                        "`{}` is infinite, or too large for f32",
-                        self.schema().input_names()[input]
-                    )
+                    format!("`{}` is infinite, or too large for f32", schema.input_names()[input])
                 }
                 Err(other) => other.to_string(),
             };
@@ -108,6 +106,16 @@ impl Model {
             )));
         }
         Ok(Some((batch, predictions)))
+    }
+}
+
+impl Model {
+    /// Reads the next rows and predicts them. Call it until it gives `None`: memory stays constant.
+    ///
+    /// A row with a missing input gets NaN outputs. One that cannot be predicted for another
+    /// reason, such as an infinite input, is an error that names its line.
+    pub fn predict_next(&self, rows: &mut Rows) -> Result<Option<(Batch, Predictions)>> {
+        Predictions::next(rows, self.schema(), |inputs| self.predict_rows(inputs))
     }
 
     /// Scores the model on `rows`, which must have been opened with their targets.

@@ -1,7 +1,10 @@
 //! A model of whichever family its bytes say.
 
 use super::fixed::Grids;
-use super::{Envelope, Family, FamilyId, KernelSum, Linear, ModelError, Reader};
+use super::{
+    Autoencoder, AutoencoderF32, Envelope, Family, FamilyId, KernelSum, Linear, ModelError,
+    Network, NetworkF32, Reader,
+};
 
 macro_rules! families {
     ($($(#[$doc:meta])* $id:ident => $family:ident,)*) => {
@@ -66,4 +69,12 @@ families! {
     KERNEL_SUM => KernelSum,
     /// A straight line.
     LINEAR => Linear,
+    /// A feed-forward network in 16 bits.
+    NETWORK => Network,
+    /// A feed-forward network in `f32`.
+    NETWORK_F32 => NetworkF32,
+    /// An autoencoder in 16 bits.
+    AUTOENCODER => Autoencoder,
+    /// An autoencoder in `f32`.
+    AUTOENCODER_F32 => AutoencoderF32,
 }

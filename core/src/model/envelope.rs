@@ -104,16 +104,22 @@ impl<'a> Envelope<'a> {
     /// Whether every input is within its training range. It fails on NaN and infinity.
     #[inline(always)]
     pub fn covers(&self, inputs: &[f32]) -> Result<bool, PredictError> {
-        if inputs.len() != self.inputs.len() {
-            return Err(PredictError::Inputs { needed: self.inputs.len() });
-        }
-        let mut inside = true;
-        for (input, (&value, span)) in inputs.iter().zip(self.inputs).enumerate() {
-            if !Real::is_finite(value) {
-                return Err(PredictError::NotFinite { input });
-            }
-            inside &= span.contains(value);
-        }
-        Ok(inside)
+        covers(self.inputs, inputs)
     }
+}
+
+/// [`Envelope::covers`] for any list of spans.
+#[inline(always)]
+pub(super) fn covers(spans: &[Span], inputs: &[f32]) -> Result<bool, PredictError> {
+    if inputs.len() != spans.len() {
+        return Err(PredictError::Inputs { needed: spans.len() });
+    }
+    let mut inside = true;
+    for (input, (&value, span)) in inputs.iter().zip(spans).enumerate() {
+        if !Real::is_finite(value) {
+            return Err(PredictError::NotFinite { input });
+        }
+        inside &= span.contains(value);
+    }
+    Ok(inside)
 }

@@ -109,6 +109,14 @@ impl Grid {
         *output = output.saturating_add(self.origin());
         fits
     }
+
+    /// Turns an output's code into the bits of its value, and says whether that fits.
+    #[inline(always)]
+    pub(super) fn decode(self, output: &mut i32) -> bool {
+        let fits = self.restore(output);
+        *output = self.unscale(*output).to_bits().cast_signed();
+        fits
+    }
 }
 
 /// The `i16` nearest to `value`.
@@ -153,8 +161,7 @@ pub fn evaluate<'a>(
     let outputs: &mut [i32] = transmute_mut!(outputs);
     let mut supported = family.evaluate_codes(codes, outputs, transmute_mut!(scratch));
     for (output, grid) in outputs.iter_mut().zip(grids.outputs) {
-        supported &= grid.restore(output);
-        *output = grid.unscale(*output).to_bits().cast_signed();
+        supported &= grid.decode(output);
     }
     supported
 }

@@ -25,6 +25,14 @@ impl FamilyId {
     pub const KERNEL_SUM: Self = Self(1);
     /// [`Linear`](super::Linear)
     pub const LINEAR: Self = Self(2);
+    /// [`Network`](super::Network)
+    pub const NETWORK: Self = Self(4);
+    /// [`Autoencoder`](super::Autoencoder)
+    pub const AUTOENCODER: Self = Self(5);
+    /// [`NetworkF32`](super::NetworkF32)
+    pub const NETWORK_F32: Self = Self(7);
+    /// [`AutoencoderF32`](super::AutoencoderF32)
+    pub const AUTOENCODER_F32: Self = Self(8);
 
     /// Fails unless this is `wanted`.
     #[inline(always)]

@@ -4,21 +4,25 @@
 //! names the family, as in `Model<KernelSum>`, links only that family's code.
 
 mod any;
+pub mod autoencoder;
 mod envelope;
 mod error;
 pub mod fixed;
 mod header;
 pub mod kernel_sum;
 mod linear;
+pub mod network;
 mod reader;
 mod writer;
 
 pub use any::Any;
+pub use autoencoder::{Autoencoder, AutoencoderF32};
 pub use envelope::{Envelope, Output, Span};
 pub use error::{ModelError, PredictError, WriteError};
 pub use header::{FORMAT_VERSION, FamilyId, MAX_INPUTS, MAX_OUTPUTS};
 pub use kernel_sum::KernelSum;
 pub use linear::Linear;
+pub use network::{Network, NetworkF32};
 pub use reader::Reader;
 pub use writer::{Labels, Writer};
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use smolfit::Model;
-use smolfit::table::{self, DecimalMark, Rows, Selection, Source, Table, Wanted};
+use smolfit::table::{self, DecimalMark, Rows, Schema, Selection, Source, Table, Wanted};
 
 use crate::console;
 
@@ -59,7 +59,12 @@ impl DataFile {
 
     /// Opens the file to stream the columns of `model`.
     pub fn rows(&self, model: &Model, wanted: Wanted) -> anyhow::Result<Rows> {
-        Ok(Rows::open(&self.source(), model.schema(), wanted, &self.missing)?)
+        self.rows_of(model.schema(), wanted)
+    }
+
+    /// Opens the file to stream the columns of `schema`.
+    pub fn rows_of(&self, schema: &Schema, wanted: Wanted) -> anyhow::Result<Rows> {
+        Ok(Rows::open(&self.source(), schema, wanted, &self.missing)?)
     }
 
     fn source(&self) -> Source {

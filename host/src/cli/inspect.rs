@@ -86,7 +86,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         .collect();
     let (bytes, scratch_bytes) = (model.bytes().len(), core.scratch_len() * size_of::<f32>());
     if args.json {
-        return console::print_json(&json!({
+        let mut object = json!({
             "model": model.family_name(),
             "structure": model.structure(),
             "model_bytes": bytes,
@@ -94,7 +94,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             "checksum": core.checksum(),
             "inputs": inputs,
             "targets": outputs,
-        }));
+        });
+        model.findings().into_iter().for_each(|(key, value)| object[key] = value);
+        return console::print_json(&object);
     }
     console::print_fields(&[
         ("Model", model.structure()),

@@ -1,5 +1,6 @@
 //! The `smolfit` command: it parses, calls the library and prints.
 
+mod autoencoder;
 mod console;
 mod data;
 mod eval;
@@ -35,6 +36,10 @@ enum Command {
     Train(Box<train::Args>),
     /// Predict each row of a file, as CSV on standard output.
     Predict(predict::Args),
+    /// Squeeze each row of a file into an autoencoder's latents.
+    Encode(predict::Args),
+    /// Rebuild an autoencoder's inputs from a file of latents.
+    Decode(predict::Args),
     /// Measure a model's errors on labelled rows.
     Eval(eval::Args),
     /// Show what a model is, what it needs and what it costs.
@@ -59,6 +64,8 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
         Command::Train(args) => train::run(&args),
         Command::Predict(args) => predict::run(&args),
+        Command::Encode(args) => autoencoder::encode(&args),
+        Command::Decode(args) => autoencoder::decode(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Inspect(args) => inspect::run(&args),
         Command::Export(args) => export::run(&args),

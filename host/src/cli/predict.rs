@@ -4,33 +4,51 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use smolfit::Model;
-use smolfit::table::Wanted;
+use smolfit::table::{Rows, Wanted};
+use smolfit::{Model, Predictions};
 use smolfit_core::Coverage;
 
+use crate::autoencoder::print_with_errors;
 use crate::console;
 use crate::data::DataFile;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The model file.
-    model: PathBuf,
+    pub model: PathBuf,
 
     #[command(flatten)]
-    data: DataFile,
+    pub data: DataFile,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let model = Model::open(&args.model)?;
-    let mut rows = args.data.rows(&model, Wanted::Inputs)?;
-    let origins = model.schema().target_origins();
-    let mut names = model.schema().target_names();
+    if let Some(codec) = model.codec() {
+        return print_with_errors(args, &model, &codec, columns(&model), |_, rebuilt| rebuilt);
+    }
+    print(args.data.rows(&model, Wanted::Inputs)?, columns(&model), |rows| {
+        Ok(model.predict_next(rows)?.map(|(_, predictions)| predictions))
+    })
+}
+
+/// The name and origin of each output.
+pub fn columns(model: &Model) -> Vec<(String, f64)> {
+    model.schema().target_names().into_iter().zip(model.schema().target_origins()).collect()
+}
+
+/// Prints each batch that `next` makes of `rows` as CSV, under the names in `columns`.
+pub fn print(
+    mut rows: Rows,
+    columns: Vec<(String, f64)>,
+    mut next: impl FnMut(&mut Rows) -> smolfit::Result<Option<Predictions>>,
+) -> anyhow::Result<()> {
+    let (mut names, origins): (Vec<String>, Vec<f64>) = columns.into_iter().unzip();
     names.push("in_range".into());
 
     // The header waits for the first rows, so that a file that cannot be read prints nothing.
     let mut text = smolfit::csv_header(&names);
     let (mut out_of_range, mut incomplete) = (0, 0);
-    while let Some((_, predictions)) = model.predict_next(&mut rows)? {
+    while let Some(predictions) = next(&mut rows)? {
         for (outputs, verdict) in predictions.outputs.iter_rows().zip(&predictions.verdicts) {
             for (&output, &origin) in outputs.iter().zip(&origins) {
                 match verdict {

@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             "--path and -o name the same file; change one"
         );
     }
-    let table = args.data.read(&args.columns, false)?;
+    let table = args.data.read(&args.columns, args.options.has_no_target())?;
     let bar = console::progress_bar()?;
     let trained = smolfit::train_with_progress(&table, &args.options, &|stage, done, total| {
         bar.set_message(stage.to_owned());
@@ -77,7 +77,7 @@ fn print_summary(args: &Args, table: &Table, trained: &Trained) -> anyhow::Resul
     if !unused.is_empty() {
         fields.push(("Not needed", list(&unused)));
     }
-    fields.push(("Targets", list(&table.schema.target_names())));
+    fields.push(("Targets", list(&model.schema().target_names())));
     fields.push(("Model", model.structure()));
     fields.extend(trained.summary.iter().map(|line| ("", line.clone())));
     for (score, output) in trained.held_out.iter().zip(model.core().envelope().outputs) {

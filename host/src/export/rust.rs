@@ -1,7 +1,7 @@
 //! A model as a Rust module.
 
 use super::column::{Column, columns, lines, summary};
-use crate::Model;
+use crate::{Codec, Model};
 
 const KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else \
     enum extern false final fn for gen if impl in let loop macro match mod move mut override priv pub \
@@ -29,6 +29,9 @@ pub fn rust(model: &Model) -> String {
         let about = "The binary point of each scaled integer.";
         items += &constant(about, "INPUT_FRACTION_BITS", "Inputs<i8>", &inputs, bits);
         items += &constant(about, "OUTPUT_FRACTION_BITS", "Outputs<i8>", &outputs, bits);
+    }
+    if let Some(codec) = model.codec() {
+        items += &autoencoder_items(&codec);
     }
     if inputs.iter().chain(&outputs).any(|column| column.origin != 0.0) {
         let origin = |column: &Column| format!("{:?}", column.origin);
@@ -146,6 +149,43 @@ fn method(about: &str, name: &str, number: &str) -> String {
         let (mut outputs, mut scratch) = ([0_{number}; Self::OUTPUTS], [0_{number}; Self::SCRATCH]);
         let coverage = self.view()?.{name}(&inputs, &mut outputs, &mut scratch)?;
         Ok((outputs.into(), coverage))
+    }}
+"
+    )
+}
+
+/// What an autoencoder has besides `predict`, which rebuilds its inputs.
+fn autoencoder_items(codec: &Codec<'_>) -> String {
+    let (latents, limit) = (codec.latents().len(), codec.error_limit().to_bits());
+    format!(
+        "
+    /// The number of latents.
+    pub const LATENTS: usize = {latents};
+    /// The reconstruction error that 99 in 100 rows like the training data stay within.
+    pub const ERROR_LIMIT: f32 = f32::from_bits({limit:#010x});
+
+    /// Squeezes readings into latents.
+    #[inline]
+    pub fn encode(&self, inputs: &Inputs) -> Result<([f32; Self::LATENTS], Coverage), PredictError> {{
+        let inputs: [f32; Self::INPUTS] = (*inputs).into();
+        let mut latents = [0.0; Self::LATENTS];
+        let coverage = self.view()?.encode(&inputs, &mut latents, &mut [0.0; Self::SCRATCH])?;
+        Ok((latents, coverage))
+    }}
+
+    /// Rebuilds readings from latents.
+    #[inline]
+    pub fn decode(&self, latents: &[f32; Self::LATENTS]) -> Result<(Outputs, Coverage), PredictError> {{
+        let mut outputs = [0.0; Self::OUTPUTS];
+        let coverage = self.view()?.decode(latents, &mut outputs, &mut [0.0; Self::SCRATCH])?;
+        Ok((outputs.into(), coverage))
+    }}
+
+    /// How far readings are from their reconstruction. Above [`Self::ERROR_LIMIT`], a sensor may be failing.
+    #[inline]
+    pub fn reconstruction_error(&self, inputs: &Inputs) -> Result<f32, PredictError> {{
+        let inputs: [f32; Self::INPUTS] = (*inputs).into();
+        self.view()?.reconstruction_error(&inputs, &mut [0.0; Self::OUTPUTS], &mut [0.0; Self::SCRATCH])
     }}
 "
     )

@@ -38,6 +38,7 @@ mod selection;
 mod training;
 
 mod error;
+mod mirror;
 mod names;
 
 pub use error::{Problem, TableError};

@@ -13,7 +13,7 @@ pub(crate) use recipe::{CrossValidated, Fit, Job, Recipe};
 
 use self::validation::{FEWEST_ROWS, HeldOut};
 use crate::table::Table;
-use crate::{CoefficientPath, Error, Model, Result, Score, kernel, linear};
+use crate::{CoefficientPath, Error, Model, Result, Score, kernel, linear, network};
 
 /// A model, and what training found out.
 #[derive(Clone, Debug)]
@@ -50,12 +50,14 @@ pub fn train_with_progress(
     if options.folds == Some(1) {
         return Err(Error::Usage("--folds must be 0, for no validation, or at least 2".into()));
     }
+    let mirrored = options.has_no_target().then(|| network::mirrored(table)).transpose()?;
+    let table = mirrored.as_ref().unwrap_or(table);
     let job = Job { options, schema: &table.schema, progress };
     let mut recipe = recipe(job)?;
     let data = Data::new(table.inputs.clone(), table.targets.clone(), options.seed);
 
-    let mut notices = Vec::new();
     let mut finished = None;
+    let mut notices = mirrored.as_ref().map_or(Vec::new(), |table| table.notices.clone());
     let held_out = if options.folds == Some(0) {
         None
     } else if data.rows() < FEWEST_ROWS {
@@ -87,6 +89,8 @@ pub fn train_with_progress(
     let model = fit.ship(&data, &table.schema, &validation::outputs(&data, held_out.as_ref()))?;
     let names = table.schema.target_names().into_iter().enumerate();
     notices.extend(fit.notices);
+    let mut details = model.findings();
+    details.extend(fit.details);
     Ok(Trained {
         model,
         held_out: names
@@ -95,7 +99,7 @@ pub fn train_with_progress(
         held_out_rows: held_out.as_ref().map_or(0, HeldOut::rows),
         summary: fit.summary,
         notices,
-        details: fit.details,
+        details,
         path: fit.path,
     })
 }
@@ -105,5 +109,8 @@ fn recipe(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
     Ok(match job.options.model {
         None | Some(ModelKind::Kernel) => kernel::recipe(job)?,
         Some(ModelKind::Linear) => linear::recipe(job)?,
+        Some(ModelKind::Network) => network::plain(job)?,
+        Some(ModelKind::Additive) => network::additive(job)?,
+        Some(ModelKind::Autoencoder) => network::autoencoder(job)?,
     })
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use clap::{Args, ValueEnum};
 
 use crate::convex::Loss;
-use crate::{Error, PenaltyKind, Result};
+use crate::{Error, NetworkOptions, PenaltyKind, Result};
 
 /// The settings of [`train`](crate::train()), which are also the flags of `smolfit train`.
 ///
@@ -50,11 +50,11 @@ pub struct Options {
     #[arg(long, help_heading = "Strength", hide_short_help = true)]
     pub alpha: Option<f64>,
 
-    /// A linear model's penalty.
+    /// A linear or additive model's penalty.
     #[arg(long, value_enum, ignore_case = true, help_heading = "Strength", hide_short_help = true)]
     pub penalty: Option<PenaltyKind>,
 
-    /// The adaptive lasso's exponent; 1 if left out.
+    /// The adaptive lasso's exponent; if left out, 1 for a linear model and 2 for an additive one.
     #[arg(long, help_heading = "Strength", hide_short_help = true)]
     pub gamma: Option<f64>,
 
@@ -84,7 +84,7 @@ pub struct Options {
     )]
     pub path: Option<PathBuf>,
 
-    /// The number of steps of a descent.
+    /// The number of steps of a descent, or the most that a network takes before it stops.
     #[arg(long, help_heading = "Descent", hide_short_help = true)]
     pub steps: Option<u32>,
 
@@ -119,9 +119,18 @@ pub struct Options {
     /// Where every random choice starts from.
     #[arg(long, default_value_t = 0, help_heading = "Control", hide_short_help = true)]
     pub seed: u64,
+
+    /// What only networks take.
+    #[command(flatten)]
+    pub network: NetworkOptions,
 }
 
 impl Options {
+    /// Whether the table must be read with [`no_target`](crate::table::Selection::no_target).
+    pub fn has_no_target(&self) -> bool {
+        self.model == Some(ModelKind::Autoencoder)
+    }
+
     /// Fails if a flag was given that `fit` has no use for. `--model`, `--folds` and `--seed`
     /// always apply.
     pub(crate) fn allow_only(&self, allowed: &[&str], fit: &str) -> Result<()> {
@@ -149,7 +158,11 @@ impl Options {
             ("floor", self.floor.is_some()),
             ("no-scaling", self.no_scaling),
         ];
-        match given.iter().find(|(flag, given)| *given && !allowed.contains(flag)) {
+        match given
+            .into_iter()
+            .chain(self.network.given())
+            .find(|(flag, given)| *given && !allowed.contains(flag))
+        {
             Some((flag, _)) => {
                 Err(Error::Usage(format!("--{flag} does not apply to {fit}; leave it out")))
             }
@@ -171,6 +184,12 @@ pub enum ModelKind {
     Kernel,
     /// A straight line, often in a few of the inputs: the cheapest to run.
     Linear,
+    /// A small feed-forward network.
+    Network,
+    /// A sum of functions of few inputs each: it says which inputs matter, and how.
+    Additive,
+    /// Squeezes every column into a few latents, and rebuilds them. It has no target.
+    Autoencoder,
 }
 
 /// A way to fit.

@@ -1,0 +1,21 @@
+//! Keeping the loops small on a device, which runs one row, and wide on a host, which runs many.
+
+/// Runs `work`. For one row that is a function of its own: every layer shares its code, it has the
+/// registers to itself, and it is not linked unless the model needs it.
+#[inline(always)]
+pub fn apart<const LANES: usize, R>(work: impl FnOnce() -> R) -> R {
+    #[inline(never)]
+    fn call<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+    if LANES == 1 { call(work) } else { work() }
+}
+
+/// Keeps the enclosing loop over one row from being unrolled, and takes no instruction. On a
+/// Cortex-M, unrolling these loops triples their size and spills registers, so it gains nothing.
+#[inline(always)]
+pub fn stay_rolled<const LANES: usize>() {
+    if LANES == 1 {
+        core::hint::black_box(());
+    }
+}
