@@ -1,7 +1,8 @@
 //! The least-squares problem G = XᵀX/n, b = Xᵀy/n, of all rows or of one fold's training rows.
 
 use smolfit_core::gram::Gram;
-use smolfit_core::vector::add_scaled;
+use smolfit_core::scaling::Scaling;
+use smolfit_core::vector::{add_scaled, dot};
 
 use crate::Matrix;
 use crate::linalg::{self, Mat, MatRef, Par};
@@ -10,10 +11,15 @@ use crate::simd::vectorised;
 /// The most numbers that the stored Gram matrices of all folds may take together.
 const STORED_NUMBERS: usize = 1 << 25;
 
+/// A standardised input whose variance in a fold is under this is constant there.
+const CONSTANT: f64 = 1e-10;
+
 /// Standardised inputs X, in the form that makes products with XᵀX cheapest.
 pub struct Design<'a> {
     pub inputs: &'a Matrix,
     pub has_intercept: bool,
+    /// The diagonal of XᵀX.
+    squares: Vec<f64>,
     form: Form,
 }
 
@@ -24,15 +30,17 @@ enum Form {
     Wide(Mat<f64>),
 }
 
-/// The rows that one fit sees, centred on their own means if there is an intercept.
+/// The rows that one fit sees, standardised anew if there is an intercept.
+///
+/// With the scaling of all rows, the inputs that vary most in training would be those that vary
+/// least in the held-out rows, and methods that select inputs would look worse than they are.
 pub struct Subset<'a> {
     design: &'a Design<'a>,
     /// In ascending order.
     pub held_out: &'a [usize],
     held_out_inputs: Mat<f64>,
-    pub means: Vec<f64>,
+    scalings: Vec<Scaling<f64>>,
     gram: Option<Mat<f64>>,
-    largest_diagonal: f64,
 }
 
 /// A [`Subset`] with one target.
@@ -55,36 +63,48 @@ impl<'a> Design<'a> {
         } else {
             Form::Wide(x.to_owned())
         };
-        Self { inputs, has_intercept, form }
+        let squares = match &form {
+            Form::Tall(gram) => (0..size).map(|j| gram[(j, j)]).collect(),
+            Form::Wide(x) => x.col_iter().map(|column| column.squared_norm_l2()).collect(),
+        };
+        Self { inputs, has_intercept, squares, form }
     }
 
     /// All rows but `held_out`.
     pub fn without(&'a self, held_out: &'a [usize]) -> Subset<'a> {
-        let size = self.inputs.columns();
         let rows = (self.inputs.rows() - held_out.len()) as f64;
         let held_out_inputs = linalg::view(&self.inputs.select_rows(held_out)).to_owned();
-        // Standardised columns sum to zero, so the held-out rows tell the others' mean.
-        let mean = |column| -held_out_inputs.col_as_slice(column).iter().sum::<f64>() / rows;
-        let means: Vec<_> =
-            (0..size).map(|j| if self.has_intercept { mean(j) } else { 0.0 }).collect();
+        let scaling = |(column, squares): (usize, &f64)| {
+            if !self.has_intercept {
+                return Scaling::IDENTITY;
+            }
+            // A standardised column sums to zero, so the held-out rows tell the others' mean.
+            let left_out = held_out_inputs.col_as_slice(column);
+            let mean = -left_out.iter().sum::<f64>() / rows;
+            let variance = (squares - dot(left_out, left_out)) / rows - mean * mean;
+            Scaling {
+                offset: mean,
+                factor: if variance > CONSTANT { variance.sqrt().recip() } else { 0.0 },
+            }
+        };
+        let scalings: Vec<_> = self.squares.iter().enumerate().map(scaling).collect();
 
-        let (gram, largest_diagonal) = match &self.form {
+        let gram = match &self.form {
             Form::Tall(all) => {
                 let mut gram = all.clone();
                 linalg::add_outer(gram.as_mut(), held_out_inputs.transpose(), -1.0, Par::Seq);
-                for (i, j) in (0..size).flat_map(|j| (j..size).map(move |i| (i, j))) {
-                    gram[(i, j)] = gram[(i, j)] / rows - means[i] * means[j];
-                    gram[(j, i)] = gram[(i, j)];
+                for (j, b) in scalings.iter().enumerate() {
+                    for (i, a) in scalings.iter().enumerate().skip(j) {
+                        gram[(i, j)] =
+                            (gram[(i, j)] / rows - a.offset * b.offset) * a.factor * b.factor;
+                        gram[(j, i)] = gram[(i, j)];
+                    }
                 }
-                let largest = (0..size).map(|j| gram[(j, j)]).fold(0.0, f64::max);
-                (Some(gram), largest)
+                Some(gram)
             }
-            // Of all rows, which is an upper bound.
-            Form::Wide(x) => {
-                (None, x.col_iter().map(|x| x.squared_norm_l2() / rows).fold(0.0, f64::max))
-            }
+            Form::Wide(_) => None,
         };
-        Subset { design: self, held_out, held_out_inputs, means, gram, largest_diagonal }
+        Subset { design: self, held_out, held_out_inputs, scalings, gram }
     }
 
     fn matrix(&self) -> MatRef<'_, f64> {
@@ -117,18 +137,18 @@ impl<'a> Subset<'a> {
             .collect()
     }
 
-    /// The centred training rows of some columns of X.
+    /// The training rows of some columns of X.
     pub fn columns(&self, columns: &[usize]) -> Mat<f64> {
         let (x, rows) = (self.design.matrix(), self.training_rows());
         Mat::from_fn(rows.len(), columns.len(), |i, j| {
-            x[(rows[i], columns[j])] - self.means[columns[j]]
+            self.scalings[columns[j]].apply(x[(rows[i], columns[j])])
         })
     }
 
-    /// The held-out rows of X, centred as the training rows are.
+    /// The held-out rows of X, scaled as the training rows are.
     pub fn held_out_inputs(&self) -> Mat<f64> {
         let x = &self.held_out_inputs;
-        Mat::from_fn(x.nrows(), x.ncols(), |i, j| x[(i, j)] - self.means[j])
+        Mat::from_fn(x.nrows(), x.ncols(), |i, j| self.scalings[j].apply(x[(i, j)]))
     }
 
     /// The entries of G in the rows `inputs[first..]` and the columns `inputs`.
@@ -165,14 +185,33 @@ impl<'a> Subset<'a> {
     /// Xᵀ · `centred` / n
     fn correlate(&self, centred: &[f64]) -> Vec<f64> {
         let product = linalg::apply(self.design.matrix().transpose(), centred);
-        product.into_iter().map(|sum| sum / self.rows() as f64).collect()
+        let share = 1.0 / self.rows() as f64;
+        product
+            .iter()
+            .zip(&self.scalings)
+            .map(|(sum, scaling)| sum * scaling.factor * share)
+            .collect()
+    }
+
+    /// `weights` on this subset's scale, as weights on the design's.
+    pub fn unscaled(&self, weights: &[f64]) -> Vec<f64> {
+        weights
+            .iter()
+            .zip(&self.scalings)
+            .map(|(weight, scaling)| weight * scaling.factor)
+            .collect()
     }
 }
 
 impl Problem<'_> {
     /// The prediction where every standardised input is zero.
     pub fn offset(&self, weights: &[f64]) -> f64 {
-        self.mean - smolfit_core::vector::dot(&self.subset.means, weights)
+        self.mean
+            + weights
+                .iter()
+                .zip(&self.subset.scalings)
+                .map(|(w, scaling)| w * scaling.apply(0.0))
+                .sum::<f64>()
     }
 
     /// The errors of `weights` on the held-out rows.
@@ -180,14 +219,18 @@ impl Problem<'_> {
         let offset = self.offset(weights);
         let mut errors: Vec<_> =
             self.subset.held_out.iter().map(|&row| offset - self.target[row]).collect();
-        add_columns(&mut errors, &self.subset.held_out_inputs, weights);
+        add_columns(&mut errors, &self.subset.held_out_inputs, &self.subset.unscaled(weights));
         errors
     }
 
     /// b − G · `weights` from the rows themselves, so without the rounding error of G.
     pub fn exact_descent(&self, weights: &[f64]) -> Vec<f64> {
         let mut errors = self.target.to_vec();
-        add_scaled(&mut errors, -1.0, &linalg::apply(self.subset.design.matrix(), weights));
+        add_scaled(
+            &mut errors,
+            -1.0,
+            &linalg::apply(self.subset.design.matrix(), &self.subset.unscaled(weights)),
+        );
         self.subset.centre(&mut errors);
         self.subset.correlate(&errors)
     }
@@ -195,7 +238,7 @@ impl Problem<'_> {
 
 impl Gram<f64> for Subset<'_> {
     fn size(&self) -> usize {
-        self.means.len()
+        self.scalings.len()
     }
 
     fn accumulate(&self, weights: &[f64], sum: &mut [f64]) {
@@ -203,7 +246,7 @@ impl Gram<f64> for Subset<'_> {
             (Some(gram), _) | (None, Form::Tall(gram)) => add_columns(sum, gram, weights),
             (None, Form::Wide(x)) => {
                 let mut fitted = vec![0.0; x.nrows()];
-                add_columns(&mut fitted, x, weights);
+                add_columns(&mut fitted, x, &self.unscaled(weights));
                 self.centre(&mut fitted);
                 add_scaled(sum, 1.0, &self.correlate(&fitted));
             }
@@ -211,17 +254,29 @@ impl Gram<f64> for Subset<'_> {
     }
 
     fn largest_diagonal(&self) -> f64 {
-        self.largest_diagonal
+        // Without an intercept this is of all rows, which makes it an upper bound.
+        let squares = self.design.squares.iter().copied().fold(0.0, f64::max);
+        if self.has_intercept() { 1.0 } else { squares / self.rows() as f64 }
     }
 }
 
 /// `sum += matrix · weights`, at no cost for zero weights.
 fn add_columns(sum: &mut [f64], matrix: &Mat<f64>, weights: &[f64]) {
+    let used: Vec<_> = (0..weights.len()).filter(|&column| weights[column] != 0.0).collect();
     vectorised(
         #[inline(always)]
         || {
-            for (column, &weight) in weights.iter().enumerate().filter(|(_, w)| **w != 0.0) {
-                add_scaled(sum, weight, matrix.col_as_slice(column));
+            // Four columns a pass load and store the sum a quarter as often.
+            let (fours, rest) = used.as_chunks::<4>();
+            for four in fours {
+                let [a, b, c, d] = four.map(|column| &matrix.col_as_slice(column)[..sum.len()]);
+                let [wa, wb, wc, wd] = four.map(|column| weights[column]);
+                for (row, sum) in sum.iter_mut().enumerate() {
+                    *sum += (wa * a[row] + wb * b[row]) + (wc * c[row] + wd * d[row]);
+                }
+            }
+            for &column in rest {
+                add_scaled(sum, weights[column], matrix.col_as_slice(column));
             }
         },
     );

@@ -26,7 +26,7 @@ impl Units {
     pub fn line(&self, target: usize, problem: &Problem<'_>, weights: &[f64]) -> Line {
         let unit = self.scales.target_units[target];
         let mut slopes = vec![0.0; self.order.len()];
-        for (&input, weight) in self.order.iter().zip(weights) {
+        for (&input, weight) in self.order.iter().zip(problem.subset.unscaled(weights)) {
             // Adding zero turns −0 into 0.
             slopes[input] = weight * self.scales.inputs[input].factor * unit + 0.0;
         }

@@ -14,8 +14,8 @@ const DESCENT_SHARE: f64 = 0.1;
 /// The same for the elastic flow: while its end is sought, and when its time is given.
 const FLOW_SHARE: f64 = 0.01;
 const TIMED_FLOW_SHARE: f64 = 5e-4;
-/// The mixes that elastic descent chooses among: from many small weights to a few large ones.
-const ALPHAS: [f64; 3] = [0.98, 0.9, 0.5];
+/// The mixes that elastic descent chooses among: from a few large weights to many small ones.
+const ALPHAS: [f64; 3] = [0.98, 0.85, 0.5];
 
 /// A penalty on the coefficients of a linear model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -48,7 +48,7 @@ pub enum Goal {
 
 /// What the user asked for.
 pub struct Request {
-    /// Each with its name. Cross-validation chooses among several.
+    /// Each with its name, the sparsest first. Cross-validation chooses among several.
     pub plans: Vec<(String, Plan)>,
     pub goal: Goal,
     /// The inputs in the order that makes each group contiguous, if there are groups.

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 use smolfit_core::descent::Rule;
+use smolfit_core::scaling::Summary;
 
 use super::design::Problem;
 use super::plan::Plan;
@@ -72,10 +73,29 @@ impl Trial {
         self.stops[0].len()
     }
 
+    /// Whether this path's least loss is under the `other`'s by more than a standard error.
+    pub fn beats(&self, other: &Self, except: Option<usize>) -> bool {
+        let [own, others] =
+            [self, other].map(|trial| trial.losses(trial.best_position(except), except));
+        let gains: Vec<_> = others.zip(own).map(|(other, own)| other - own).collect();
+        let Summary { mean, deviation, .. } = Summary::of(gains.iter().copied());
+        mean > deviation / ((gains.len() - 1).max(1) as f64).sqrt()
+    }
+
+    /// Among near ties for the least loss this is the earliest, and so the sparsest.
+    fn best_position(&self, except: Option<usize>) -> usize {
+        let least = (0..self.len()).map(|at| self.loss(at, except)).fold(f64::INFINITY, f64::min);
+        (0..self.len()).find(|&at| self.loss(at, except) <= least * (1.0 + NEGLIGIBLE)).unwrap_or(0)
+    }
+
     /// The loss at a position, summed over all folds but `except`.
     fn loss(&self, at: usize, except: Option<usize>) -> f64 {
-        let counted = self.stops.iter().enumerate().filter(|&(fold, _)| Some(fold) != except);
-        counted.map(|(_, stops)| stops[at].loss).sum()
+        self.losses(at, except).sum()
+    }
+
+    fn losses(&self, at: usize, except: Option<usize>) -> impl Iterator<Item = f64> {
+        let counted = self.stops.iter().enumerate().filter(move |&(fold, _)| Some(fold) != except);
+        counted.map(move |(_, stops)| stops[at].loss)
     }
 
     /// Whether the loss has stopped falling, and stands at least the share `rise` above its least.
@@ -103,16 +123,12 @@ impl Stop {
     }
 }
 
-/// The trial and the position with the lowest loss, leaving the fold `except` out of the choice.
-/// Among near ties it is the earliest, and so the sparsest.
+/// The trial and the position to use, leaving the fold `except` out of the choice. Trials come
+/// sparsest first, and a later one must clearly beat the best so far.
 pub fn best(trials: &[Trial], except: Option<usize>) -> (usize, usize) {
-    let all = || {
-        trials
-            .iter()
-            .enumerate()
-            .flat_map(|(index, trial)| (0..trial.len()).map(move |at| (index, at)))
+    let contest = |holder: usize, next: usize| {
+        if trials[next].beats(&trials[holder], except) { next } else { holder }
     };
-    let loss = |(index, at): (usize, usize)| trials[index].loss(at, except);
-    let least = all().map(loss).fold(f64::INFINITY, f64::min);
-    all().find(|&choice| loss(choice) <= least * (1.0 + NEGLIGIBLE)).unwrap_or((0, 0))
+    let winner = (1..trials.len()).fold(0, contest);
+    (winner, trials[winner].best_position(except))
 }

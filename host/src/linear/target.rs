@@ -88,9 +88,16 @@ impl Task<'_> {
     }
 
     fn cross_validate(&self, plans: &[Plan]) -> Result<Destination> {
-        let trials =
-            plans.par_iter().map(|plan| Trial::run(plan, plan.positions(&self.all)?, &self.folds));
-        let trials = trials.collect::<Result<Vec<_>>>()?;
+        let mut trials: Vec<Trial> = Vec::new();
+        for plan in plans {
+            trials.push(Trial::run(plan, plan.positions(&self.all)?, &self.folds)?);
+            // Plans come sparsest first. Once a denser one does clearly worse, so will the rest.
+            if let [.., sparser, denser] = trials.as_slice()
+                && sparser.beats(denser, None)
+            {
+                break;
+            }
+        }
         let fold_line = |(fold, problem)| {
             let (plan, at) = search::best(&trials, Some(fold));
             self.units.line(self.index, problem, &trials[plan].stops[fold][at].weights)
