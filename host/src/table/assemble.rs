@@ -1,6 +1,8 @@
 //! Chooses the target and the inputs among a file's columns, and makes matrices of them.
 
-use super::column::{self, CONSTANT, Content, EMPTY};
+use rayon::prelude::*;
+
+use super::column::{self, CONSTANT, Content, DATES, EMPTY};
 use super::names::{self, counted, quoted};
 use super::schema::{Column, Kind, Level};
 use super::selection::Roles;
@@ -15,6 +17,12 @@ pub struct Candidate {
     pub heading: String,
     pub unit: String,
     pub content: Content,
+}
+
+impl Candidate {
+    fn is_counter(&self) -> bool {
+        matches!(&self.content, Content::Numbers(values) if column::is_index_name(&self.heading) && column::is_counter(values))
+    }
 }
 
 pub struct Layout {
@@ -46,7 +54,10 @@ pub fn table(
     let mut open = candidates.split_off(roles.targets.len() + roles.inputs.len());
     let chosen = candidates.split_off(roles.targets.len());
     if selection.wants_default_target() {
-        let last = open.iter().rposition(|column| !matches!(column.content, Content::Unusable(_)));
+        let last = open.iter().rposition(|column| {
+            !matches!(column.content, Content::Unusable(_))
+                && (column.heading.is_empty() || !column.is_counter())
+        });
         candidates.push(open.remove(last.ok_or(Problem::NoTarget)?));
     }
     let mut targets = candidates.into_iter().map(target).collect::<Result<Vec<_>, _>>()?;
@@ -121,8 +132,15 @@ fn inputs(
     notices: &mut Notices,
 ) -> Result<Vec<Used>, Problem> {
     let (mut inputs, mut counters) = (Vec::new(), Vec::new());
-    for Candidate { name, position, heading, unit, content } in candidates {
+    for candidate in candidates {
+        let is_counter = candidate.is_counter();
+        let Candidate { name, position, heading, unit, content } = candidate;
         let (levels, values) = match content {
+            // Such as 20240501, or a spreadsheet's day number.
+            Content::Numbers(_) if !is_chosen && heading.eq_ignore_ascii_case("date") => {
+                notices.leave_out(name, DATES);
+                continue;
+            }
             Content::Numbers(values) => (Vec::new(), values),
             Content::Categories(levels, values) => (levels, values),
             Content::Faulty(problem) => return Err(problem),
@@ -140,8 +158,7 @@ fn inputs(
             notices.leave_out(name, CONSTANT);
             continue;
         }
-        let is_counter =
-            levels.is_empty() && column::is_index_name(&heading) && column::is_counter(&values);
+
         let list = if is_counter && !is_chosen { &mut counters } else { &mut inputs };
         list.push(Used { name, position, unit, levels, values });
     }
@@ -231,9 +248,12 @@ fn matrix(
     if rows as u64 * recipes.len() as u64 > super::MAX_VALUES {
         return Err(Problem::TooManyValues);
     }
-    let matrix = Matrix::from_fn(rows, recipes.len(), |row, column| match recipes[column] {
-        (values, Some(level), _) => f64::from(values[row] == level),
-        (values, None, origin) => values[row] - origin,
+    let mut matrix = Matrix::zeros(rows, recipes.len());
+    let entries = matrix.as_mut_slice().par_chunks_mut(recipes.len().max(1));
+    entries.enumerate().for_each(|(row, entries)| {
+        for (entry, &(values, level, origin)) in entries.iter_mut().zip(&recipes) {
+            *entry = level.map_or(values[row] - origin, |level| f64::from(values[row] == level));
+        }
     });
     Ok((columns, matrix))
 }

@@ -89,7 +89,7 @@ impl Markers {
     /// `value`, or NaN if it is a marker.
     #[inline]
     pub fn screen(&self, value: f64) -> f64 {
-        if self.numbers.contains(&value) { f64::NAN } else { value }
+        if !self.numbers.is_empty() && self.numbers.contains(&value) { f64::NAN } else { value }
     }
 
     pub fn is_gap(&self, text: &str) -> bool {
@@ -117,15 +117,14 @@ pub struct Notation {
 }
 
 impl Notation {
-    #[inline]
+    #[inline(always)]
     pub fn read<'a>(&self, cell: &'a [u8], markers: &Markers) -> Cell<'a> {
-        match self.number(cell, markers) {
-            Some(number) => number,
-            None => self.read_text(cell, markers),
+        match self.mark.and_then(|mark| number::parse(cell, mark)) {
+            Some(value) => Cell::Number(markers.screen(value)),
+            None => self.number(cell, markers).unwrap_or_else(|| self.read_text(cell, markers)),
         }
     }
 
-    #[inline]
     fn number(&self, cell: &[u8], markers: &Markers) -> Option<Cell<'static>> {
         let value = match self.mark {
             Some(mark) => number::parse(cell, mark)?,

@@ -40,6 +40,7 @@ pub enum Content {
     Faulty(Problem),
 }
 
+pub const DATES: &str = "holds dates or times";
 pub const EMPTY: &str = "is empty";
 pub const CONSTANT: &str = "never changes";
 
@@ -84,7 +85,7 @@ impl Collector {
         if numbers * 3 >= self.texts {
             Content::Faulty(fault)
         } else if mostly(cell::is_date_or_time) {
-            Content::Unusable("holds dates or times")
+            Content::Unusable(DATES)
         } else if if is_varied { mostly(number::resembles_number) } else { numbers > 0 } {
             Content::Faulty(fault)
         } else if is_varied || !is_chosen && self.texts * 2 < self.values.len() {

@@ -13,6 +13,8 @@ use super::{DecimalMark, Problem, Source, number};
 /// The layout is judged by this many records, or by as many as fit in [`PREVIEW_BYTES`].
 const PREVIEW_RECORDS: usize = 500;
 const PREVIEW_BYTES: usize = 16 << 20;
+/// Enough work to hand to a thread, and little enough to stay in its cache.
+const CHUNK_BYTES: usize = 1 << 17;
 /// How many numbers of a column vote on its decimal mark.
 const VOTES: usize = 5;
 const MAX_FOOTER_ROWS: usize = 8;
@@ -132,6 +134,23 @@ impl Grid {
         }
     }
 
+    /// Replaces `rows` with the next few, reusing their memory. They are empty at the end.
+    pub fn read_chunk(&mut self, rows: &mut Vec<Record>) -> Result<(), Problem> {
+        let (mut count, mut bytes) = (0, 0);
+        while bytes < CHUNK_BYTES {
+            if count == rows.len() {
+                rows.push(Record::default());
+            }
+            if !self.read(&mut rows[count])? {
+                break;
+            }
+            bytes += size_of::<Record>() + rows[count].size();
+            count += 1;
+        }
+        rows.truncate(count);
+        Ok(())
+    }
+
     /// Comments, rules, and the header again where a logger restarted.
     fn is_decoration(&self, row: &Record) -> bool {
         let repeats = |header: &Record| header.cells().eq(row.cells());
@@ -163,16 +182,16 @@ impl Grid {
         self.width > 1
             && (is_remark || SUMMARIES.iter().any(|sum| word.eq_ignore_ascii_case(sum.as_bytes())))
     }
+}
 
-    /// The error for a cell of `row` that should be a number, and is not.
-    pub fn not_a_number(&self, row: &Record, position: usize, is_ambiguous: bool) -> Problem {
-        let (line, name) = (row.line, quoted(&self.names[position]));
-        let (cell, position) = (quoted(&cell::text(row.cell(position))), position + 1);
-        if is_ambiguous {
-            Problem::AmbiguousNumber { line, position, name, cell }
-        } else {
-            Problem::NotANumber { line, position, name, cell }
-        }
+/// The error for a cell of `row` that should be a number, and is not.
+pub fn not_a_number(row: &Record, position: usize, name: &str, is_ambiguous: bool) -> Problem {
+    let (line, name) = (row.line, quoted(name));
+    let (cell, position) = (quoted(&cell::text(row.cell(position))), position + 1);
+    if is_ambiguous {
+        Problem::AmbiguousNumber { line, position, name, cell }
+    } else {
+        Problem::NotANumber { line, position, name, cell }
     }
 }
 

@@ -38,7 +38,10 @@ impl Head {
             let record = &records[at];
             let Tally { numbers, words, gaps, .. } = shape.tally(record);
             let is_row = match header {
-                Some(header) => words <= numbers && !is_rule(record) || at > header + MAX_UNIT_ROWS,
+                Some(header) => {
+                    words <= numbers && !is_rule(record) && !is_unitless(record)
+                        || at > header + MAX_UNIT_ROWS
+                }
                 None => numbers + gaps > 0 && record.len() >= shape.width,
             };
             at >= first_data || is_row && !record.is_comment
@@ -241,6 +244,11 @@ fn is_numbered_header(record: &Record, next: &Record) -> bool {
 pub fn is_rule(record: &Record) -> bool {
     record.cells().all(|cell| cell.iter().all(|byte| b"-=_+:* ".contains(byte)))
         && record.cells().any(|cell| cell.len() > 3 || cell.contains(&b'='))
+}
+
+/// Whether `record` is a row of units in which no column has one: `-,-,-`.
+fn is_unitless(record: &Record) -> bool {
+    record.len() > 1 && record.cells().all(|cell| matches!(cell, b"" | b"-"))
 }
 
 fn is_units(cells: &[String]) -> bool {

@@ -1,5 +1,7 @@
 //! Spots values such as −999 that a logger wrote in place of a reading.
 
+use smolfit_core::Real;
+
 /// Fewer distinct readings than this may be the settings of an experiment, however they are spaced.
 const MIN_DISTINCT: usize = 10;
 /// The ends of integer types, and what common sensors report when they fail.
@@ -8,7 +10,7 @@ const SENTINELS: [f64; 8] =
 
 /// A value that looks like a marker and lies far outside all others, and how often it occurs.
 pub fn suspect(values: &[f64]) -> Option<(f64, usize)> {
-    let (least, greatest) = range(values.iter().copied());
+    let (least, greatest) = range(values);
     [least, greatest].into_iter().find_map(|value| {
         let is_telling = is_nines(value) || SENTINELS.contains(&value);
         let is_round = value == -1.0 || value < 0.0 && value % 100.0 == 0.0;
@@ -17,7 +19,7 @@ pub fn suspect(values: &[f64]) -> Option<(f64, usize)> {
         }
         let others = || values.iter().copied().filter(|&other| other != value && other.is_finite());
         let count = values.iter().filter(|&&other| other == value).count();
-        let (low, high) = range(others());
+        let (low, high) = range(&others().collect::<Vec<_>>());
         let gap = (low - value).max(value - high) / (high - low);
         let stands_apart = if count == 1 { is_telling && gap > 2.0 } else { gap > 0.5 };
         (stands_apart && is_varied(others())).then_some((value, count))
@@ -25,9 +27,16 @@ pub fn suspect(values: &[f64]) -> Option<(f64, usize)> {
 }
 
 /// The least and the greatest of the finite `values`.
-pub fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    let widen = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));
-    values.filter(|value| value.is_finite()).fold((f64::INFINITY, f64::NEG_INFINITY), widen)
+pub fn range(values: &[f64]) -> (f64, f64) {
+    // Eight running ranges vectorise, where one would wait on itself.
+    let (mut lows, mut highs) = ([f64::INFINITY; 8], [f64::NEG_INFINITY; 8]);
+    for chunk in values.chunks(8) {
+        for ((low, high), &value) in lows.iter_mut().zip(&mut highs).zip(chunk) {
+            let value = if value.is_finite() { value } else { f64::NAN };
+            (*low, *high) = (low.smaller(value), high.larger(value));
+        }
+    }
+    (lows.into_iter().fold(lows[0], f64::min), highs.into_iter().fold(highs[0], f64::max))
 }
 
 /// −99, −999.9, 9999 and the like.

@@ -35,8 +35,37 @@ impl DecimalMark {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn parse(cell: &[u8], mark: DecimalMark) -> Option<f64> {
+    parse_short(cell, mark).or_else(|| parse_any(cell, mark))
+}
+
+/// What loggers write: up to 15 digits, and no exponent. Both the digits and the power of ten are
+/// then exact in f64, so their quotient is correctly rounded.
+#[inline(always)]
+fn parse_short(cell: &[u8], mark: DecimalMark) -> Option<f64> {
+    const POWERS: [f64; 15] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    let is_negative = *cell.first()? == b'-';
+    let text = &cell[usize::from(is_negative)..];
+    if text.len() > POWERS.len() || !text.first()?.is_ascii_digit() {
+        return None;
+    }
+    let (mut digits, mut decimals) = (0_i64, None);
+    for (at, &byte) in text.iter().enumerate() {
+        if byte.is_ascii_digit() {
+            digits = digits * 10 + i64::from(byte - b'0');
+        } else if char::from(byte) != mark.characters().0
+            || decimals.replace(text.len() - 1 - at).is_some()
+        {
+            return None;
+        }
+    }
+    let sign = if is_negative { -1.0 } else { 1.0 };
+    Some(sign * digits as f64 / POWERS[decimals.unwrap_or(0)])
+}
+
+fn parse_any(cell: &[u8], mark: DecimalMark) -> Option<f64> {
     let plain = match mark {
         DecimalMark::Point => fast_float2::parse(cell).ok(),
         DecimalMark::Comma => parse_plain_comma(cell),

@@ -10,7 +10,7 @@ const LEAST_GAIN: f64 = 16.0;
 /// A round number to subtract from `values` before they become f32, or zero if none is needed.
 /// If no origin helps, the error is the value farthest from zero.
 pub fn choose(values: &[f64]) -> Result<f64, f64> {
-    let (low, high) = range(values.iter().copied());
+    let (low, high) = range(values);
     let (span, farthest) = (high - low, if -low > high { low } else { high });
     if farthest.abs() > f64::from(f32::MAX) || span > 0.0 && span < f64::from(f32::MIN_POSITIVE) {
         return Err(farthest);

@@ -26,6 +26,7 @@ impl Record {
     }
 
     /// The cell at `position` without blanks around it; empty past the end of the row.
+    #[inline]
     pub fn cell(&self, position: usize) -> &[u8] {
         self.cells.get(position).map_or(&[], |span| self.text[span.clone()].trim_ascii())
     }
@@ -112,32 +113,51 @@ impl<R: Read> Records<R> {
 
     /// Adds the current line to `record`. False if it ends inside quotation marks.
     fn feed(&mut self, record: &mut Record) -> Result<bool, Problem> {
-        if self.line.len() == 1 && record.line == self.lines_read {
-            return Ok(true);
-        }
         if self.delimiter == Delimiter::Blanks {
             self.line.iter_mut().filter(|byte| **byte == b'\t').for_each(|tab| *tab = b' ');
         }
         if self.ends.len() < self.line.len() {
             self.ends.resize(self.line.len(), 0);
         }
+        let is_plain = record.line == self.lines_read && memchr::memchr(b'"', &self.line).is_none();
+        let (ended, is_whole) =
+            if is_plain { (self.cut_plain(record), true) } else { self.cut_quoted(record) };
+
+        // A plain line still has its delimiters.
+        let mut next = record.cells.last().map_or(0, |last| last.end);
+        let ends = self.ends[..ended].iter();
+        record.cells.extend(
+            ends.map(|&end| std::mem::replace(&mut next, end + usize::from(is_plain))..end),
+        );
+        if self.delimiter == Delimiter::Blanks {
+            record.cells.retain(|span| !span.is_empty());
+        }
+        if record.len() > MAX_COLUMNS {
+            return Err(Problem::TooManyColumns { line: record.line });
+        }
+        Ok(is_whole)
+    }
+
+    /// Finds the ends of the cells of a line without quotation marks, and counts them. With no
+    /// branch to mispredict, this is much faster than the parser.
+    fn cut_plain(&mut self, record: &mut Record) -> usize {
+        std::mem::swap(&mut record.text, &mut self.line);
+        let (delimiter, ends, mut count) = (self.delimiter.byte(), self.ends.as_mut_slice(), 0);
+        for (at, &byte) in record.text.iter().enumerate() {
+            ends[count] = at;
+            count += usize::from(byte == delimiter);
+        }
+        count + 1
+    }
+
+    /// As [`cut_plain`](Self::cut_plain), and says whether the record is complete.
+    fn cut_quoted(&mut self, record: &mut Record) -> (usize, bool) {
         let filled = record.text.len();
         record.text.resize(filled + self.line.len(), 0);
         let (result, _, written, ended) =
             self.parser.read_record(&self.line, &mut record.text[filled..], &mut self.ends);
         record.text.truncate(filled + written);
-
-        let mut start = record.cells.last().map_or(0, |last| last.end);
-        for &end in &self.ends[..ended] {
-            if end > start || self.delimiter != Delimiter::Blanks {
-                record.cells.push(start..end);
-            }
-            start = end;
-        }
-        if record.len() > MAX_COLUMNS {
-            return Err(Problem::TooManyColumns { line: record.line });
-        }
-        Ok(result == ReadRecordResult::Record)
+        (ended, result == ReadRecordResult::Record)
     }
 
     /// Reads up to the next LF, CRLF or CR. False at the end.

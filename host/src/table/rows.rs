@@ -1,7 +1,7 @@
 //! Streams a file through a model's schema, in constant memory.
 
 use super::cell::{self, Cell, Markers};
-use super::grid::Grid;
+use super::grid::{Grid, not_a_number};
 use super::names::{self, counted, quoted};
 use super::records::Record;
 use super::schema::{self, Column, Kind};
@@ -161,11 +161,13 @@ impl Rows {
         let bytes = self.row.cell(position);
         let cell = self.grid.notations[position].read(bytes, &self.markers);
         let Kind::Categories(levels) = &column.kind else {
+            let fault =
+                |is_ambiguous| not_a_number(&self.row, position, &column.name, is_ambiguous);
             values.push(match cell {
                 Cell::Number(value) => value - column.origin(),
                 Cell::Text(text) if cell::is_none(&text) => f64::NAN,
-                Cell::Text(_) => return Err(self.grid.not_a_number(&self.row, position, false)),
-                Cell::Ambiguous => return Err(self.grid.not_a_number(&self.row, position, true)),
+                Cell::Text(_) => return Err(fault(false)),
+                Cell::Ambiguous => return Err(fault(true)),
             });
             return Ok(());
         };

@@ -3,14 +3,11 @@
 use super::assemble::{self, Candidate};
 use super::cell::{Cell, Markers};
 use super::column::{Collector, Content};
-use super::grid::Grid;
+use super::grid::{Grid, not_a_number};
 use super::names::{self, counted, quoted};
 use super::records::Record;
 use super::{MAX_LINES, MAX_VALUES, Problem, Schema, Selection, Source, TableError};
 use crate::Matrix;
-
-/// Rows for which memory is set aside at a time.
-const CHUNK_ROWS: usize = 256;
 
 /// The usable rows of a file as numbers, in the file's order.
 #[derive(Clone, Debug, PartialEq)]
@@ -79,30 +76,43 @@ fn check_size(lines: u64, columns: usize) -> Result<(), Problem> {
     }
 }
 
-/// The columns at `positions`, and the number of rows.
+/// The columns at `positions`, and the number of rows. One thread cuts rows while another reads
+/// the numbers of those before.
 fn collect(
     grid: &mut Grid,
     positions: &[usize],
     markers: &Markers,
 ) -> Result<(Vec<Collector>, usize), Problem> {
     let mut collectors: Vec<_> = positions.iter().map(|_| Collector::default()).collect();
-    let (mut row, mut rows) = (Record::default(), 0);
-    while grid.read(&mut row)? {
-        check_size(row.line, positions.len())?;
-        if rows % CHUNK_ROWS == 0 {
-            collectors.iter_mut().try_for_each(|collector| collector.reserve(CHUNK_ROWS))?;
-        }
-        rows += 1;
-        for (collector, &position) in collectors.iter_mut().zip(positions) {
-            match grid.notations[position].read(row.cell(position), markers) {
-                Cell::Number(value) => collector.push_number(value),
-                Cell::Ambiguous => return Err(grid.not_a_number(&row, position, true)),
-                Cell::Text(text) => {
-                    collector.push_text(&text, || grid.not_a_number(&row, position, false));
+    let (names, notations) = (grid.names.clone(), grid.notations.clone());
+    let mut convert = |rows: &[Record]| {
+        check_size(rows.last().map_or(0, |row| row.line), positions.len())?;
+        collectors.iter_mut().try_for_each(|collector| collector.reserve(rows.len()))?;
+        for row in rows {
+            for (collector, &position) in collectors.iter_mut().zip(positions) {
+                let fault =
+                    |is_ambiguous| not_a_number(row, position, &names[position], is_ambiguous);
+                match notations[position].read(row.cell(position), markers) {
+                    Cell::Number(value) => collector.push_number(value),
+                    Cell::Ambiguous => return Err(fault(true)),
+                    Cell::Text(text) => collector.push_text(&text, || fault(false)),
                 }
             }
         }
-    }
+        Ok(())
+    };
+
+    let (mut current, mut next, mut rows) = (Vec::new(), Vec::new(), 0);
+    grid.read_chunk(&mut current)?;
+    rayon::scope(|_| {
+        while !current.is_empty() {
+            let (converted, cut) = rayon::join(|| convert(&current), || grid.read_chunk(&mut next));
+            converted.and(cut)?;
+            rows += current.len();
+            std::mem::swap(&mut current, &mut next);
+        }
+        Ok::<_, Problem>(())
+    })?;
     Ok((collectors, rows))
 }
 

@@ -144,17 +144,18 @@ def speed(page: Page) -> None:
 
 def paths(page: Page) -> None:
     data = sample(100, 8, 3, 0.5, 1)
-    figure = Figure(figsize=(9, 3.4))
-    left, right = figure.subplots(1, 2, sharex=True, sharey=True)
-    for axes, title, flags in [
-        (left, "Elastic descent, α = 0.7", ["--method", "elastic-flow", "--alpha", 0.7]),
-        (right, "Elastic net, α = 0.7", ["--penalty", "elastic-net", "--alpha", 0.7]),
-    ]:
-        coefficients = path_of(data.file, *flags).filter(regex=r"^x\d")
-        axes.plot(coefficients.abs().sum(axis=1), coefficients, label=list(coefficients))
-        axes.set(title=title, xlabel="Sum of |coefficients|")
-    left.set_ylabel("Coefficient")
-    right.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    figure = Figure(figsize=(9, 6), layout="constrained")
+    grid = figure.subplots(2, 2, sharex=True, sharey=True)
+    for (left, right), alpha in zip(grid, [0.95, 0.7], strict=True):
+        for axes, title, flags in [
+            (left, "Elastic descent", ["--method", "elastic-flow"]),
+            (right, "Elastic net", ["--penalty", "elastic-net"]),
+        ]:
+            path = path_of(data.file, *flags, "--alpha", alpha).filter(regex=r"^x\d")
+            axes.plot(path.abs().sum(axis=1), path, label=list(path))
+            axes.set(title=f"{title}, α = {alpha}", xlabel="Σ|coefficient|", ylabel="Coefficient")
+            axes.label_outer()
+    grid[0, 0].legend(ncols=2)
     page.text(
         "## Elastic descent's path\n\n"
         "100 rows of 8 inputs with correlation 0.5; the target is x1 + x2 + x3 plus noise. The "
@@ -211,6 +212,8 @@ def convex_tuning(page: Page) -> None:
         medians = [np.median(over_seeds(partial(ridge_errors, *case), 20), 0) for case in cases]
         names = ["Least squares", "10-fold cross-validation", "GCV", "Convex tuning"]
         axes.loglog(places, medians, "o-", label=names)
+        axes.set_xticks(places, [f"{place:,.0f}" for place in places])
+        axes.set_xticks([], minor=True)
         axes.set(xlabel=label, ylabel="Squared error of the coefficients")
     left.legend()
     page.text(

@@ -57,6 +57,8 @@ fn counters_are_no_inputs() {
     for (name, first) in [("Index", 1), ("", 0), ("Unnamed: 0", 0), ("#", 1), ("Sample no.", 1)] {
         assert_eq!(inputs(name, first), ["x"], "{name}");
     }
+    assert_eq!(inputs("Date", 20_240_501), ["x"]);
+    assert_eq!(read("x,y,Index\n4,5,1\n2,6,2\n").schema.target_names(), ["y"]);
     assert_eq!(inputs("seconds", 0), ["seconds", "x"]);
     assert_eq!(inputs("id", 7), ["id", "x"]);
     assert_eq!(read("index,y\n1,5\n2,6\n3,8\n").schema.input_names(), ["index"]);

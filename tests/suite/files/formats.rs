@@ -73,8 +73,15 @@ fn titles_units_comments_and_totals() {
         "Rate,100,\nGain,2,4\n\n",
         "Inputs,,Output\n",
     ];
-    let between =
-        ["", "V,°C,kPa\n", "[V],[degC],[-]\n", ",°C,\n", "-----,-----,-----\n", "# start\n"];
+    let between = [
+        "",
+        "V,°C,kPa\n",
+        "[V],[degC],[-]\n",
+        ",°C,\n",
+        ",-,-\n",
+        "-----,-----,-----\n",
+        "# start\n",
+    ];
     let below = ["", "\n\n", ",,\n", "Total,42,4361.75\n", "End of log\n", "# stopped\n"];
     for (above, between) in above.iter().flat_map(|a| between.iter().map(move |b| (a, b))) {
         for below in below {

@@ -58,6 +58,13 @@ proptest! {
     }
 
     #[test]
+    fn numbers_are_rounded_correctly(whole in -99_999_999..99_999_999, fraction in 1000..99_999_999) {
+        let text = format!("{whole}.{fraction}");
+        let value = read(format!("x,y\n1,{text}\n2,0\n")).targets[(0, 0)];
+        prop_assert_eq!(value, text.parse::<f64>().unwrap());
+    }
+
+    #[test]
     fn jumbled_tables(pieces in vec(select(&PIECES[..]), 0..60)) {
         exercise(pieces.concat().as_bytes());
     }
