@@ -165,6 +165,11 @@ impl<'a, T: Real> Shrinking<'a, T> {
         self.bandwidth
     }
 
+    /// 1 − R², on the rows that train.
+    pub fn unexplained(&self) -> T {
+        dot(self.direction, self.direction) / self.total
+    }
+
     /// The total squared error on the held-out rows.
     pub fn held_out_loss(&self) -> T {
         let errors = self.errors.get(self.held_out.clone()).unwrap_or_default();

@@ -37,6 +37,7 @@ mod train;
 
 pub use describe::rounded;
 pub use error::{Error, Result};
+pub use kernel::{Criteria, RuleResult, compare_bandwidths};
 pub use linear::{CoefficientPath, PathPoint, PenaltyKind};
 pub use matrix::Matrix;
 pub use model::Model;

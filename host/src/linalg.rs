@@ -197,3 +197,24 @@ impl Eigen {
 pub fn flow_gain(time: f64, value: f64) -> f64 {
     if time * value > 0.0 { -(-time * value).exp_m1() / value } else { time }
 }
+
+/// Copies a matrix into another precision.
+pub fn convert<T: Copy, U>(matrix: MatRef<'_, T>, convert: impl Fn(T) -> U) -> Mat<U> {
+    Mat::from_fn(matrix.nrows(), matrix.ncols(), |row, column| convert(matrix[(row, column)]))
+}
+
+/// Replaces `columns` with A⁻¹ · `columns`, given the lower triangle of a positive definite A.
+pub fn solve_positive(
+    mut lower: Mat<f64>,
+    columns: MatMut<'_, f64>,
+    par: Par,
+) -> Result<(), FitError> {
+    cholesky(lower.as_mut(), par)?;
+    solve_cholesky(lower.as_ref(), columns, par);
+    Ok(())
+}
+
+/// [`threads`], unless a matrix of `size` rows is too small to be worth sharing out.
+pub fn threads_for(size: usize) -> Par {
+    if size > 256 { threads() } else { Par::Seq }
+}

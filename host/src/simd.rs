@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use multiversion::multiversion;
+use smolfit_core::Real;
 
 /// Rows that the inner loops take at once: four AVX-512 registers of `f32`.
 pub const LANES: usize = 64;
@@ -38,4 +39,15 @@ pub fn interleave<'a, T: Copy + 'a>(rows: impl Iterator<Item = &'a [T]>, lanes: 
     for (lane, row) in rows.take(LANES).enumerate() {
         lanes.iter_mut().zip(row).for_each(|(lanes, &value)| lanes[lane] = value);
     }
+}
+
+/// The sum of the lanes, by halves, so that it stays in vector registers.
+#[inline(always)]
+pub fn total<T: Real>(mut lanes: [T; LANES]) -> T {
+    for half in [32, 16, 8, 4, 2, 1] {
+        for lane in 0..half {
+            lanes[lane] += lanes[lane + half];
+        }
+    }
+    lanes[0]
 }

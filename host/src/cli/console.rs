@@ -55,6 +55,16 @@ pub fn progress_bar() -> anyhow::Result<ProgressBar> {
     Ok(bar)
 }
 
+/// Does `work`, showing its progress on a [`progress_bar`].
+pub fn with_progress<R>(work: impl FnOnce(smolfit::Progress<'_>) -> R) -> anyhow::Result<R> {
+    let bar = progress_bar()?;
+    Ok(work(&|stage, done, total| {
+        bar.set_message(stage.to_owned());
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    }))
+}
+
 /// `path` as it must be typed in a shell.
 pub fn typed(path: &Path) -> String {
     let path = path.display().to_string();

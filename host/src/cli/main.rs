@@ -1,6 +1,7 @@
 //! The `smolfit` command: it parses, calls the library and prints.
 
 mod autoencoder;
+mod bandwidth;
 mod console;
 mod data;
 mod eval;
@@ -50,6 +51,8 @@ enum Command {
     Simulate(simulate::Args),
     /// Run firmware of your own in QEMU, and print its defmt log.
     Run(run::Args),
+    /// Compare the rules for choosing a kernel's bandwidth.
+    Bandwidth(bandwidth::Args),
     /// Print the completion script for a shell.
     Completions {
         /// The shell.
@@ -71,6 +74,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Export(args) => export::run(&args),
         Command::Simulate(args) => simulate::run(&args),
         Command::Run(args) => run::run(&args),
+        Command::Bandwidth(args) => bandwidth::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "smolfit", &mut script);

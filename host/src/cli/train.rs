@@ -39,13 +39,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         );
     }
     let table = args.data.read(&args.columns, args.options.has_no_target())?;
-    let bar = console::progress_bar()?;
-    let trained = smolfit::train_with_progress(&table, &args.options, &|stage, done, total| {
-        bar.set_message(stage.to_owned());
-        bar.set_length(total as u64);
-        bar.set_position(done as u64);
-    })?;
-    drop(bar);
+    let trained = console::with_progress(|progress| {
+        smolfit::train_with_progress(&table, &args.options, progress)
+    })??;
     trained.model.save(&args.output)?;
     if let (Some(file), Some(path)) = (&args.options.path, &trained.path) {
         smolfit::write_atomically(file, path.to_csv(&table.schema).as_bytes())?;

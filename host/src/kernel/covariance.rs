@@ -1,6 +1,6 @@
 //! A sum of kernels, each with its own view of the standardised inputs.
 
-use smolfit_core::kernel::Kernel;
+use smolfit_core::kernel::{Kernel, Shape};
 use smolfit_core::model::kernel_sum::{InputMap, Knot};
 use smolfit_core::scaling::Scaling;
 
@@ -11,6 +11,7 @@ use crate::linalg::Float;
 /// k(x, x′) = Σ variance · kernel(map(x), map(x′))
 #[derive(Clone, Debug)]
 pub(crate) struct Covariance {
+    /// From the smoothest to the roughest.
     pub terms: Vec<Term>,
 }
 
@@ -38,6 +39,39 @@ impl Covariance {
             projection: Vec::new(),
         };
         Self { terms: vec![Term { kernel, variance: 1.0, map }] }
+    }
+
+    /// The term with the finest detail, whose map says which rows are neighbours.
+    pub fn finest(&self) -> &Term {
+        &self.terms[self.terms.len() - 1]
+    }
+
+    /// What its maps do to the inputs, in words.
+    pub fn learned_parts(&self) -> &'static str {
+        let map = &self.finest().map;
+        match (map.knots.is_empty(), map.projection.is_empty()) {
+            (true, true) => "the inputs' scales",
+            (true, false) => "the inputs' scales and mix",
+            (false, true) => "the inputs' scales and warps",
+            (false, false) => "the inputs' scales, warps and mix",
+        }
+    }
+
+    /// The largest k(x, x) among `rows`.
+    pub fn largest_diagonal(&self, rows: &Matrix) -> f64 {
+        let terms = self.terms.iter().map(|term| match term.kernel.shape() {
+            Shape::Radial(_) => term.variance,
+            Shape::Polynomial { .. } => {
+                term.variance
+                    * term
+                        .map
+                        .apply(rows)
+                        .iter_rows()
+                        .map(|row| term.kernel.between(row, row))
+                        .fold(0.0, f64::max)
+            }
+        });
+        terms.sum()
     }
 
     /// Maps `rows` for each term, ready for kernel values in `T`.

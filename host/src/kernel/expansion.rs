@@ -37,6 +37,15 @@ impl Expansion {
             .predict(&self.covariance.points(&self.centres), self.weights.as_ref())
     }
 
+    /// About how far rounding to `f32` moves a prediction, given the largest k(x, x).
+    pub fn rounding_error(&self, largest_kernel: f64) -> f64 {
+        let lengths = self
+            .weights
+            .col_iter()
+            .map(|column| column.iter().map(|weight| weight * weight).sum::<f64>().sqrt());
+        f64::from(f32::EPSILON) * largest_kernel * lengths.fold(0.0, f64::max)
+    }
+
     /// The model's body. `data` is what it was fitted to, and holds the file's `inputs`.
     pub fn into_fit(self, data: &Data, scales: &Scales, inputs: Vec<usize>) -> Result<Fit> {
         let by_target = self.weights.col_iter().flat_map(|column| column.iter().copied());

@@ -186,6 +186,12 @@ impl<T: Float> Dense<T> {
         self.values[self.start + column * self.stride..][..self.stride].as_chunks().0
     }
 
+    /// As [`blocks`](Self::blocks), for writing.
+    pub fn blocks_mut(&mut self, column: usize) -> &mut [[T; LANES]] {
+        let stride = self.stride;
+        self.values_mut()[column * stride..][..stride].as_chunks_mut().0
+    }
+
     pub fn add_to_diagonal(&mut self, amount: impl Fn(usize) -> f64) {
         let mut matrix = self.view_mut();
         (0..matrix.ncols()).for_each(|index| matrix[(index, index)] += T::narrow(amount(index)));

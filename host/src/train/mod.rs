@@ -5,13 +5,14 @@ mod options;
 mod recipe;
 mod validation;
 
-pub(crate) use data::{Data, Fold, Scales, summaries};
+pub(crate) use data::{Data, Scales, summaries};
 pub(crate) use options::flag_value;
 pub use options::{BandwidthRule, Choice, KernelKind, LambdaRule, Method, ModelKind, Options};
 pub use recipe::Progress;
 pub(crate) use recipe::{CrossValidated, Fit, Job, Recipe};
 
 use self::validation::{FEWEST_ROWS, HeldOut};
+use crate::kernel::outliers::{self, Screened};
 use crate::table::Table;
 use crate::{CoefficientPath, Error, Model, Result, Score, kernel, linear, network};
 
@@ -47,9 +48,6 @@ pub fn train_with_progress(
     options: &Options,
     progress: Progress<'_>,
 ) -> Result<Trained> {
-    if options.folds == Some(1) {
-        return Err(Error::Usage("--folds must be 0, for no validation, or at least 2".into()));
-    }
     let mirrored = options.has_no_target().then(|| network::mirrored(table)).transpose()?;
     let table = mirrored.as_ref().unwrap_or(table);
     let job = Job { options, schema: &table.schema, progress };
@@ -58,12 +56,12 @@ pub fn train_with_progress(
 
     let mut finished = None;
     let mut notices = mirrored.as_ref().map_or(Vec::new(), |table| table.notices.clone());
-    let held_out = if options.folds == Some(0) {
-        None
-    } else if data.rows() < FEWEST_ROWS {
-        notices.push(format!(
-            "with fewer than {FEWEST_ROWS} rows, none are held out: the error is unknown"
-        ));
+    let held_out = if !validates(options, &data)? {
+        if options.folds != Some(0) {
+            notices.push(format!(
+                "with fewer than {FEWEST_ROWS} rows, none are held out: the error is unknown"
+            ));
+        }
         None
     } else {
         if data.correlation_time.is_some() {
@@ -80,22 +78,30 @@ pub fn train_with_progress(
         })
     };
     // After several folds the file is small, or the user has asked for thoroughness.
-    let fit = match (finished, &held_out) {
+    let mut fit = match (finished, &held_out) {
         (Some(fit), _) => fit,
         (_, Some(HeldOut { fits: 1, .. })) => recipe.refit(&data)?,
         _ => recipe.fit(&data)?,
     };
 
-    let model = fit.ship(&data, &table.schema, &validation::outputs(&data, held_out.as_ref()))?;
-    let names = table.schema.target_names().into_iter().enumerate();
+    let held_out = held_out.map(|held_out| held_out.without(&fit.outliers));
+    let sound: Vec<usize> =
+        (0..data.rows()).filter(|row| fit.outliers.binary_search(row).is_err()).collect();
+    let outputs = validation::outputs(&data.targets.select_rows(&sound), held_out.as_ref());
+    let model = fit.ship(&data, &table.schema, &outputs)?;
+    if !fit.outliers.is_empty() {
+        notices.push(outlier_notice(&fit.outliers));
+    }
+    fit.detail("outliers", fit.outliers.clone());
     notices.extend(fit.notices);
     let mut details = model.findings();
     details.extend(fit.details);
     Ok(Trained {
         model,
-        held_out: names
-            .filter_map(|(target, name)| Some(held_out.as_ref()?.score(target, name)))
-            .collect(),
+        held_out: held_out
+            .as_ref()
+            .map(|held_out| held_out.scores(&table.schema))
+            .unwrap_or_default(),
         held_out_rows: held_out.as_ref().map_or(0, HeldOut::rows),
         summary: fit.summary,
         notices,
@@ -106,11 +112,45 @@ pub fn train_with_progress(
 
 /// The recipe that the options ask for. Each checks that the flags given apply to it.
 fn recipe(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
-    Ok(match job.options.model {
+    let recipe = match job.options.model {
         None | Some(ModelKind::Kernel) => kernel::recipe(job)?,
         Some(ModelKind::Linear) => linear::recipe(job)?,
         Some(ModelKind::Network) => network::plain(job)?,
         Some(ModelKind::Additive) => network::additive(job)?,
         Some(ModelKind::Autoencoder) => network::autoencoder(job)?,
-    })
+    };
+    Ok(if outliers::screens(job.options) { Box::new(Screened { job, recipe }) } else { recipe })
+}
+
+/// The held-out errors that [`train`] would report, without its last fit.
+pub(crate) fn held_out_scores(
+    table: &Table,
+    options: &Options,
+    progress: Progress<'_>,
+) -> Result<Vec<Score>> {
+    let data = Data::new(table.inputs.clone(), table.targets.clone(), options.seed);
+    if !validates(options, &data)? {
+        return Ok(Vec::new());
+    }
+    let mut recipe = recipe(Job { options, schema: &table.schema, progress })?;
+    Ok(HeldOut::measure(recipe.as_mut(), &data, options.folds)?.scores(&table.schema))
+}
+
+/// Whether rows are to be held out.
+fn validates(options: &Options, data: &Data) -> Result<bool> {
+    match options.folds {
+        Some(1) => Err(Error::Usage("--folds must be 0, for no validation, or at least 2".into())),
+        folds => Ok(folds != Some(0) && data.rows() >= FEWEST_ROWS),
+    }
+}
+
+fn outlier_notice(outliers: &[usize]) -> String {
+    const SHOWN: usize = 5;
+    let rows: Vec<String> = outliers.iter().take(SHOWN).map(|row| (row + 1).to_string()).collect();
+    format!(
+        "took the robust route, as held-out error is lower so: the fit and its error leave out gross outliers in the target ({} in all; usable row {}{})",
+        outliers.len(),
+        rows.join(", "),
+        if outliers.len() > SHOWN { ", …" } else { "" }
+    )
 }

@@ -51,13 +51,15 @@ pub(crate) struct Fit {
     pub body: Vec<u8>,
     /// The inputs that the body takes, in ascending order. There is at least one.
     pub inputs: Vec<usize>,
-    /// Lines for the summary; the first says what the model is.
+    /// Lines for the summary, on how the model was fitted.
     pub summary: Vec<String>,
     /// Things that the user should know of.
     pub notices: Vec<String>,
     /// More keys for `--json`.
     pub details: Map<String, Value>,
     pub path: Option<CoefficientPath>,
+    /// The rows that were left out as gross outliers, in ascending order.
+    pub outliers: Vec<usize>,
 }
 
 impl Fit {
@@ -76,6 +78,7 @@ impl Fit {
             notices: Vec::new(),
             details: Map::new(),
             path: None,
+            outliers: Vec::new(),
         })
     }
 

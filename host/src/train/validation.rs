@@ -5,6 +5,7 @@ use smolfit_core::model::Output;
 use super::data::summaries;
 use super::{Data, Fit, Recipe};
 use crate::score::Tally;
+use crate::table::Schema;
 use crate::{Error, Matrix, Result, Score};
 
 /// With fewer rows, holding some out says little and may leave too few to fit.
@@ -19,6 +20,8 @@ const MOST_HELD_OUT: usize = 5000;
 pub(super) struct HeldOut {
     predicted: Matrix,
     measured: Matrix,
+    /// The number of each of those rows in the data.
+    numbers: Vec<usize>,
     /// How many fits it took.
     pub fits: usize,
 }
@@ -28,8 +31,7 @@ impl HeldOut {
     pub fn measure(recipe: &mut dyn Recipe, data: &Data, folds: Option<usize>) -> Result<Self> {
         let mut held_out = Self::empty(data);
         for fold in data.folds(folds.unwrap_or((data.rows() / MOST_HELD_OUT).max(5))) {
-            let unseen = data.select_rows(&fold.held_out);
-            held_out.add(&recipe.fit(&data.select_rows(&fold.train))?, &unseen)?;
+            held_out.add(&recipe.fit(&data.select_rows(&fold.train))?, data, &fold.held_out)?;
             if folds.is_none() && held_out.rows() >= ENOUGH_HELD_OUT {
                 break;
             }
@@ -40,17 +42,18 @@ impl HeldOut {
     /// From fits that exist already, each with the rows of `data` that it did not see.
     pub fn of_folds(folds: &[(Vec<usize>, Fit)], data: &Data) -> Result<Self> {
         let mut held_out = Self::empty(data);
-        folds.iter().try_for_each(|(rows, fit)| held_out.add(fit, &data.select_rows(rows)))?;
+        folds.iter().try_for_each(|(rows, fit)| held_out.add(fit, data, rows))?;
         Ok(held_out)
     }
 
     fn empty(data: &Data) -> Self {
         let empty = Matrix::zeros(0, data.targets.columns());
-        Self { predicted: empty.clone(), measured: empty, fits: 0 }
+        Self { predicted: empty.clone(), measured: empty, numbers: Vec::new(), fits: 0 }
     }
 
-    fn add(&mut self, fit: &Fit, unseen: &Data) -> Result<()> {
-        let predicted = fit.predict(unseen)?;
+    fn add(&mut self, fit: &Fit, data: &Data, rows: &[usize]) -> Result<()> {
+        let unseen = data.select_rows(rows);
+        let predicted = fit.predict(&unseen)?;
         if predicted.as_slice().iter().any(|value| value.is_nan()) {
             return Err(Error::Data(
                 "the model overflows f32 on held-out rows; try a milder kernel, or scaling".into(),
@@ -58,15 +61,43 @@ impl HeldOut {
         }
         predicted.iter_rows().for_each(|row| self.predicted.push_row(row));
         unseen.targets.iter_rows().for_each(|row| self.measured.push_row(row));
+        self.numbers.extend(rows);
         self.fits += 1;
         Ok(())
+    }
+
+    /// Drops the `outliers`: an error measured against a glitch says nothing of the model.
+    pub fn without(self, outliers: &[usize]) -> Self {
+        let kept: Vec<usize> = (0..self.rows())
+            .filter(|&index| outliers.binary_search(&self.numbers[index]).is_err())
+            .collect();
+        if kept.is_empty() {
+            return self;
+        }
+        let numbers = kept.iter().map(|&index| self.numbers[index]).collect();
+        Self {
+            predicted: self.predicted.select_rows(&kept),
+            measured: self.measured.select_rows(&kept),
+            numbers,
+            ..self
+        }
     }
 
     pub fn rows(&self) -> usize {
         self.measured.rows()
     }
 
-    pub fn score(&self, target: usize, name: String) -> Score {
+    /// A score for each target of `schema`.
+    pub fn scores(&self, schema: &Schema) -> Vec<Score> {
+        schema
+            .target_names()
+            .into_iter()
+            .enumerate()
+            .map(|(target, name)| self.score(target, name))
+            .collect()
+    }
+
+    fn score(&self, target: usize, name: String) -> Score {
         let mut tally = Tally::new(Some(self.interval(target)));
         self.pairs(target).for_each(|(predicted, measured)| tally.add(predicted, measured));
         tally.score(name)
@@ -86,8 +117,8 @@ impl HeldOut {
 }
 
 /// What the model records of each target.
-pub(super) fn outputs(data: &Data, held_out: Option<&HeldOut>) -> Vec<Output> {
-    let outputs = summaries(&data.targets).enumerate().map(|(target, summary)| match held_out {
+pub(super) fn outputs(targets: &Matrix, held_out: Option<&HeldOut>) -> Vec<Output> {
+    let outputs = summaries(targets).enumerate().map(|(target, summary)| match held_out {
         Some(held_out) => {
             let rmse = held_out.score(target, String::new()).rmse as f32;
             Output::validated(summary.into(), rmse, held_out.interval(target))

@@ -1,0 +1,72 @@
+//! `smolfit bandwidth`
+
+use serde_json::json;
+use smolfit::{BandwidthRule, Choice, KernelKind, LambdaRule, Options, rounded};
+
+use crate::console;
+use crate::data::{Columns, DataFile};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The kernel; Gaussian if left out.
+    #[arg(long, value_enum, ignore_case = true)]
+    kernel: Option<KernelKind>,
+
+    /// A number to compare with the rules, or the one rule to run.
+    #[arg(long, value_name = "NUMBER|RULE")]
+    bandwidth: Option<Choice<BandwidthRule>>,
+
+    /// Ridge's strength, or its rule; by each bandwidth rule's own criterion if left out.
+    #[arg(long, value_name = "NUMBER|RULE")]
+    lambda: Option<Choice<LambdaRule>>,
+
+    /// Measure the error by N-fold cross-validation; 0 measures none.
+    #[arg(long, value_name = "N")]
+    folds: Option<usize>,
+
+    /// Use the numbers as they are: no standardising, and no intercept.
+    #[arg(long)]
+    no_scaling: bool,
+
+    /// Where every random choice starts from.
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+
+    /// Print one JSON object.
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    data: DataFile,
+
+    #[command(flatten)]
+    columns: Columns,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let table = args.data.read(&args.columns, false)?;
+    let Args { kernel, bandwidth, lambda, folds, no_scaling, seed, .. } = *args;
+    let options =
+        Options { kernel, bandwidth, lambda, folds, no_scaling, seed, ..Options::default() };
+    let results = console::with_progress(|progress| {
+        smolfit::compare_bandwidths(&table, &options, progress)
+    })??;
+    if args.json {
+        return console::print_json(&json!({ "rows": table.inputs.rows(), "rules": results }));
+    }
+    let errors = results[0].held_out.iter().map(|score| format!("Held-out RMSE of {}", score.name));
+    let mut lines = vec![
+        ["Rule", "Bandwidth", "Lambda", "Seconds"]
+            .map(String::from)
+            .into_iter()
+            .chain(errors)
+            .collect(),
+    ];
+    for result in &results {
+        let numbers = [result.bandwidth, result.lambda, result.seconds]
+            .into_iter()
+            .chain(result.held_out.iter().map(|score| score.rmse));
+        lines.push([result.rule.clone()].into_iter().chain(numbers.map(rounded)).collect());
+    }
+    console::print_table(&lines)
+}
