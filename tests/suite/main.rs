@@ -1,4 +1,8 @@
 //! Every integration test, in one binary so that it is linked once.
 
+mod commands;
 mod files;
+mod kernel;
 mod linear;
+mod model_format;
+mod numbers;
