@@ -21,6 +21,8 @@ pub struct ShrinkingRun<'a, T> {
     gram: KernelGram<'a, T>,
     shrinking: Shrinking<'a, T>,
     phase: Phase<T>,
+    /// 1 − R² at the search's best step. On all rows the steps differ, so the fit ends there instead.
+    enough: T,
     /// The kernels used so far, each with a row of `weights`.
     kernels: Vec<Kernel<T>, BANDWIDTHS>,
     weights: &'a mut [T],
@@ -47,6 +49,7 @@ impl<'a, T: Real> Problem<'a, T> {
             gram,
             shrinking,
             phase,
+            enough: T::ZERO,
             kernels: Vec::new(),
             weights,
             model: matrix,
@@ -62,7 +65,18 @@ impl<'a, T: Real> ShrinkingRun<'a, T> {
             let weights =
                 self.weights.get_mut(level * self.samples.rows.len()..).unwrap_or_default();
             let outcome = self.shrinking.step(&mut self.gram, weights)?;
-            if self.phase.count(self.shrinking.held_out_loss(), outcome == Outcome::Finished) {
+            let (loss, unexplained) =
+                (self.shrinking.held_out_loss(), self.shrinking.unexplained());
+            let mut exhausted = outcome == Outcome::Finished;
+            match self.phase {
+                Phase::Searching(stopping) if loss < stopping.best_loss() => {
+                    self.enough = unexplained
+                }
+                Phase::Searching(_) => {}
+                Phase::Fitting { .. } => exhausted |= unexplained <= self.enough,
+            }
+            if self.phase.count(loss, exhausted) {
+                self.phase.allow_more(4);
                 self.shrinking.restart(&mut self.gram, self.samples.targets, 0..0)?;
                 self.kernels.clear();
                 self.weights.fill(T::ZERO);

@@ -11,7 +11,7 @@ use crate::{FitError, Real};
 pub enum Stop {
     /// Exactly this many.
     After(u32),
-    /// Hold out every fifth sample to find the best number, then take that many on all samples.
+    /// Hold out every fifth sample to find when to stop, then go as far on all samples.
     Early {
         /// The most steps to try.
         limit: u32,
@@ -46,6 +46,13 @@ impl Stop {
 impl<T: Real> Phase<T> {
     pub fn is_finished(&self) -> bool {
         matches!(self, Self::Fitting { remaining: 0 })
+    }
+
+    /// Multiplies the steps that are left.
+    pub fn allow_more(&mut self, factor: u32) {
+        if let Self::Fitting { remaining } = self {
+            *remaining = remaining.saturating_mul(factor);
+        }
     }
 
     /// Counts a step, after which the method may be `exhausted`. Says whether the search has just

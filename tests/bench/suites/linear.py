@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from harness import SCRATCH, Array, Page, Run, duration, execute, save, smolfit, timed
 from matplotlib.figure import Figure
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import ElasticNetCV, enet_path
+
+from harness import SCRATCH, Array, Page, Run, duration, execute, save, smolfit, timed
 
 NOISE = 3.0
 GAP = 1e-4

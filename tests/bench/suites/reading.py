@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+
 from harness import BINARIES, DATA, SCRATCH, Page, duration, execute, save, smolfit, timed
 
 

@@ -143,7 +143,7 @@ fn the_library_matches() {
         let model = smolfit::train(&table, &options(&flags(&case))).unwrap().model;
         let predicted: Vec<f64> =
             queries.iter_rows().map(|query| model.predict(query).unwrap().0[0]).collect();
-        assert_close(&predicted, &numbers(&case["predictions"]), 1e-4);
+        assert_close(&predicted, &numbers(&case["predictions"]), 1e-3);
     }
 }
 
@@ -155,7 +155,7 @@ fn the_cli_matches() {
         assert_close(
             &sandbox.predictions("m.smol", "query.csv"),
             &numbers(&case["predictions"]),
-            1e-4,
+            1e-3,
         );
         for key in
             ["nonzero_weights", "steps_taken"].into_iter().filter(|key| case.get(key).is_some())

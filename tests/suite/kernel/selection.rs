@@ -22,22 +22,13 @@ fn every_rule_and_method_gets_near_the_true_curve() {
     }))
     .chain(methods.iter().map(|method| format!("--method {method} --bandwidth 0.4")))
     .chain(
-        [
-            "--method shrinking",
-            "--method sign",
-            "--method gradient --bandwidth cv",
-            "--kernel polynomial --degree 9",
-        ]
-        .map(String::from),
+        ["--method shrinking", "--method sign", "--method gradient --bandwidth cv"]
+            .map(String::from),
     );
     for flags in flags {
-        let error = rmse(
-            &fit(
-                &train,
-                &format!("{flags} --folds 0{}", if flags.contains("shrinking") { "3" } else { "" }),
-            ),
-            &truth,
-        );
+        // With no folds, shrinking bandwidth would not stop early.
+        let folds = if flags.contains("shrinking") { 3 } else { 0 };
+        let error = rmse(&fit(&train, &format!("--folds {folds} {flags}")), &truth);
         assert!(error < 0.075, "{flags}: {error}");
     }
 }

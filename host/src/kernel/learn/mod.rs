@@ -20,6 +20,7 @@ use smolfit_core::kernel::Radial;
 pub(crate) use trial::held_out_errors;
 
 use self::trial::Trial;
+use super::merge::merge_repeats;
 use super::ridge::MOST_CENTRES;
 use crate::train::{Data, Progress};
 
@@ -39,6 +40,15 @@ pub(crate) struct Given {
     pub single_term: bool,
 }
 
+impl Given {
+    /// The rows to learn from. A fixed λ may be too small to explain why repeats differ, and the
+    /// likelihood would bend the whole kernel to do so.
+    fn sample(&self, data: &Data) -> Data {
+        let sample = data.sample(MOST_CENTRES);
+        if self.lambda.is_some() { merge_repeats(&sample).0 } else { sample }
+    }
+}
+
 /// The best candidate.
 #[derive(Clone, Debug)]
 pub(crate) struct Learned {
@@ -53,7 +63,7 @@ pub(crate) struct Learned {
 impl Learned {
     /// Learns from standardised `data`.
     pub fn new(data: &Data, given: Given, progress: Progress<'_>) -> Result<Self, FitError> {
-        let data = &data.sample(MOST_CENTRES);
+        let data = &given.sample(data);
         let ascent = Ascent { steps: STEPS, rate: RATE, lambda: given.lambda };
         let mut candidates = candidates(data, given, screen(data, ascent, progress)?);
         let (done, total) = (AtomicUsize::new(0), candidates.len() * STEPS);
@@ -98,7 +108,7 @@ impl Learned {
         let tick = || {
             progress("refitting on all rows", done.fetch_add(1, Ordering::Relaxed), ascent.steps)
         };
-        self.candidate.climb(&data.sample(MOST_CENTRES), ascent, &tick)
+        self.candidate.climb(&self.given.sample(data), ascent, &tick)
     }
 
     pub fn lambda(&self) -> f64 {
