@@ -21,7 +21,10 @@ pub fn suspect(values: &[f64]) -> Option<(f64, usize)> {
         let count = values.iter().filter(|&&other| other == value).count();
         let (low, high) = range(&others().collect::<Vec<_>>());
         let gap = (low - value).max(value - high) / (high - low);
-        let stands_apart = if count == 1 { is_telling && gap > 2.0 } else { gap > 0.5 };
+        // A quantity that is never negative makes a far smaller gap telling.
+        let least_gap = if value <= -99.0 && low >= 0.0 { 0.02 } else { 0.5 };
+        let stands_apart =
+            if count == 1 { is_telling && gap > 4.0 * least_gap } else { gap > least_gap };
         (stands_apart && is_varied(others())).then_some((value, count))
     })
 }

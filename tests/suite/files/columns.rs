@@ -43,6 +43,9 @@ fn markers_stop_the_fit_until_they_are_declared() {
         };
         assert_eq!((rows(&value), rows(marker), rows("none")), (36, 36, 40));
     }
+    let wide_range =
+        file("x,y", 40, |i| format!("{i},{}", if i % 9 == 0 { -200 } else { i as i32 * 70 }));
+    assert_says(&refusal(wide_range), &["--missing -200"]);
     let sweep = file("celsius,y", 60, |i| format!("{},{i}", i as i32 / 2 * 10 - 200));
     assert_eq!(read(sweep).inputs.rows(), 60);
 }
