@@ -145,7 +145,6 @@ pub fn tune_kernel(
     if kernel.columns() != kernel.rows() {
         return Err(smolfit_core::FitError::Mismatched.into());
     }
-    check(held_out, target.len())?;
     tune_shared(
         linalg::view(kernel),
         &Matrix::new(1, target.to_vec()),
@@ -163,6 +162,7 @@ pub(crate) fn tune_shared(
     has_intercept: bool,
     loss: Loss,
 ) -> Result<Tuning> {
+    check(held_out, targets.rows())?;
     let folds =
         held_out.par_iter().map(|rows| Spectral::kernel(kernel, targets, rows, has_intercept));
     tune(&folds.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect::<Vec<_>>(), loss)

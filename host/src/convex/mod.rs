@@ -21,7 +21,7 @@ mod folds;
 mod relaxation;
 
 use clap::ValueEnum;
-pub(crate) use folds::{Spectral, held_out_sets};
+pub(crate) use folds::{Spectral, held_out_sets, tune_shared};
 pub use folds::{tune_kernel, tune_linear};
 use serde::Serialize;
 

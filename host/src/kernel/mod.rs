@@ -3,6 +3,7 @@
 mod bandwidth;
 mod cells;
 mod compare;
+mod convex;
 mod covariance;
 mod expansion;
 mod gram;
@@ -42,6 +43,7 @@ fn check_flags(options: &Options) -> Result<()> {
         (options.method.unwrap_or(Method::Ridge), options.kernel.unwrap_or(KernelKind::Gaussian));
     let usage = |message: &str| Err(Error::Usage(message.into()));
     let of_method: &[&str] = match method {
+        Method::Ridge if is_convex(options) => &["lambda", "loss", "validation"],
         Method::Ridge => &["lambda", "centres"],
         Method::Gradient | Method::Sign | Method::Coordinate => &["steps", "step-size", "momentum"],
         Method::Elastic => &["steps", "step-size", "momentum", "alpha"],
@@ -69,9 +71,7 @@ fn check_flags(options: &Options) -> Result<()> {
         (Some(Choice::Rule(rule)), _) if method != Method::Ridge && rule != LambdaRule::Cv => {
             usage(&format!("--lambda {} is for ridge; give a number, or cv", flag_value(&rule)))
         }
-        (Some(Choice::Rule(LambdaRule::Convex)), _) => {
-            usage("--lambda convex is for --model linear")
-        }
+
         (Some(Choice::Value(lambda)), _) if !(lambda >= 0.0 && lambda.is_finite()) => {
             usage("--lambda must be finite and not negative")
         }
@@ -80,6 +80,10 @@ fn check_flags(options: &Options) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+fn is_convex(options: &Options) -> bool {
+    options.lambda == Some(Choice::Rule(LambdaRule::Convex))
 }
 
 struct KernelRecipe<'a> {
@@ -163,7 +167,13 @@ impl KernelRecipe<'_> {
         };
 
         let method = options.method.unwrap_or(Method::Ridge);
+        let mut tuning = None;
         let Fitted { expansion, settings, notices } = match (method, learned_lambda) {
+            (Method::Ridge, _) if is_convex(options) => {
+                let (fitted, found) = convex::fit(job, &data, &covariance, self.plan, &mut scales)?;
+                tuning = Some(found);
+                fitted
+            }
             (Method::Ridge, Some(lambda)) => {
                 ridge::fit(job, &data, &covariance, lambda, self.plan)?
             }
@@ -200,6 +210,9 @@ impl KernelRecipe<'_> {
             words.push(format!("with {} learned from the rows", covariance.learned_parts()));
         }
         fit.summary.push(words.join(", "));
+        if let Some(tuning) = tuning {
+            tuning.report(scales.target_units[0], &mut fit);
+        }
         Ok(fit)
     }
 }

@@ -27,9 +27,9 @@ impl Delimiter {
     const BAR: Self = Self::Byte(b'|');
 
     pub fn detect(sample: &[u8]) -> Self {
-        let lines = sample.rsplit(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii_start);
-        let lines = lines.filter(|line| line.first().is_some_and(|&first| first != b'#'));
-        let mut lines: Vec<_> = lines.take(JUDGED_LINES).collect();
+        let all = sample.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii_start);
+        let all = all.filter(|line| line.first().is_some_and(|&first| first != b'#'));
+        let mut lines: Vec<_> = all.clone().rev().take(JUDGED_LINES).collect();
         lines.reverse();
 
         // A line at a time, since the sample may begin or end inside quotation marks.
@@ -51,11 +51,23 @@ impl Delimiter {
                 let blanks = split(Self::Blanks);
                 if blanks.is_ragged() { Self::TAB } else { Self::Blanks }
             }
-            [only] if only.delimiter == Self::COMMA && !only.has_names() => {
+            [only] if only.delimiter == Self::COMMA => {
+                // `1,5` is one number or two. The line above the first number says which.
+
                 let blanks = split(Self::Blanks);
-                let is_table = blanks.yields_numbers() || blanks.has_names();
+                let heading = all.take_while(|line| is_heading(line)).last();
+                let is_table =
+                    heading.map_or(blanks.yields_numbers(), |heading| !heading.contains(&b','));
                 let decimals = is_table && blanks.has_only_decimal_commas() && !blanks.is_ragged();
-                if decimals { Self::Blanks } else { Self::COMMA }
+                match (decimals, blanks.yields_numbers()) {
+                    (true, true) => Self::Blanks,
+                    (true, false)
+                        if blanks.others.iter().all(|other| !other.cell(0).contains(&b',')) =>
+                    {
+                        Self::Absent
+                    }
+                    _ => Self::COMMA,
+                }
             }
             [only] => only.delimiter,
             [first, ..] => {
@@ -111,10 +123,17 @@ struct Split {
     others: Vec<Record>,
 }
 
+fn is_heading(line: &[u8]) -> bool {
+    !line.first().is_some_and(|first| first.is_ascii_digit() || b"+-".contains(first))
+}
+
 impl Split {
     fn new(lines: &[&[u8]], delimiter: Delimiter) -> Self {
         let mut splitter = Records::new(std::io::empty(), delimiter);
-        let records = lines.iter().filter_map(|line| splitter.split_alone(line));
+        // A number in a title must not make it a row.
+        let headings = lines.iter().position(|line| !is_heading(line)).unwrap_or(0);
+        let headings = if headings * 2 <= lines.len() { headings } else { 0 };
+        let records = lines[headings..].iter().filter_map(|line| splitter.split_alone(line));
         let (rows, others) = records.partition(|record| record.cells().any(is_number));
         Self { delimiter, rows, others }
     }
@@ -127,11 +146,6 @@ impl Split {
     fn yields_numbers(&self) -> bool {
         self.rows.iter().filter(|row| row.len() > 1).count() * 2 > self.rows.len()
             && self.rows.len() * 4 >= self.others.len()
-    }
-
-    fn has_names(&self) -> bool {
-        let width = self.rows.last().map(Record::len);
-        self.others.iter().any(|record| Some(record.len()) == width)
     }
 
     /// Whether commas occur between digits, and there only inside numbers.

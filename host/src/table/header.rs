@@ -191,7 +191,9 @@ impl Shape {
             } else {
                 // A header that is too short must lead to an error, not pass for a title.
                 let named = names.iter().filter(|name| !name.is_empty()).count();
-                filled * 2 > self.number_columns.len() || at == nearest && named > 1
+                let touches_data = at == nearest
+                    && records.get(first_data).is_some_and(|row| row.blanks_above == 0);
+                filled * 2 > self.number_columns.len() || touches_data && named > 1
             };
             let is_names = !is_units(&names);
             let order = if is_names && numbers == 0 { at } else { nearest - at };

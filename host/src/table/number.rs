@@ -101,7 +101,8 @@ fn parse_decorated(cell: &[u8], mark: DecimalMark) -> Option<f64> {
 
     let mut groups = whole.split([thousands, ' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’']);
     let leading = groups.next()?;
-    let may_lead = (1..=3).contains(&leading.len()) && !leading.starts_with('0');
+    let may_lead =
+        (1..=3).contains(&leading.len()) && !leading.starts_with('0') && !rest.contains(['e', 'E']);
     let mut plain = format!("{sign}{leading}");
     for group in groups {
         if !may_lead || group.len() != 3 {
@@ -115,8 +116,7 @@ fn parse_decorated(cell: &[u8], mark: DecimalMark) -> Option<f64> {
     plain.extend(rest.chars().map(|character| match character {
         ',' => '.',
         '−' => '-',
-        // Fortran's exponent.
-        'D' | 'd' => 'e',
+
         other => other,
     }));
     fast_float2::parse(plain).ok()

@@ -45,6 +45,22 @@ fn delimiters_line_ends_and_decimal_marks() {
 }
 
 #[test]
+fn two_columns_of_integers_are_not_decimals() {
+    for top in ["x,y", "Run 4\nx,y", "7,1"] {
+        for sign in ["", "-"] {
+            let table = read(file(top, 100, |i| {
+                format!("{i},{}{}", if i % 9 == 0 { sign } else { "" }, i * 7)
+            }));
+            assert_eq!(
+                table.targets.as_slice().last().map(|last| last.abs()),
+                Some(693.0),
+                "{top}"
+            );
+        }
+    }
+}
+
+#[test]
 fn the_first_notice_says_how_the_file_was_read() {
     let table = read(format!("Run 4\n{}", clean().replace(',', ";").replace('.', ",")));
     assert_says(&table.notices[0], &["semicolons", "decimal commas", "line 2", "4 rows", "kPa"]);
@@ -136,6 +152,8 @@ fn ambiguous_numbers_need_the_decimal_mark() {
         let source = source(text).with_decimal_mark(Some(mark));
         assert_eq!(table::read(&source, &Selection::default()).unwrap().targets[(0, 0)], first);
     }
+    assert_eq!(read("x;y\n1;1,234e0\n2;2,500e0\n").targets.as_slice(), [1.234, 2.5]);
+    assert_eq!(read("Rig 4; run 2\nx y\n1 7,5\n2 3,5\n").targets.as_slice(), [7.5, 3.5]);
     assert_eq!(read("x,y\n1,1.234\n2,2.500\n").targets.as_slice(), [1.234, 2.5]);
 }
 

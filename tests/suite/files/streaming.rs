@@ -58,6 +58,8 @@ fn every_row_comes_out() {
     for text in ["x\n1.5\n\n\"\"\n4\n\n", "x\n1,5\nNA\n\n4\n", "1.5\n\nNaN\n4"] {
         assert_eq!(stream(&single, Wanted::Inputs, text), "[[1.5], [NaN], [NaN], [4]]", "{text}");
     }
+    let long = file("x", 100, |i| format!("{i},5"));
+    assert!(stream(&single, Wanted::Inputs, &long).ends_with("[99.5]]"));
     assert_eq!(stream(&single, Wanted::Inputs, "NA\n4\n"), "[[NaN], [4]]");
     assert_eq!(stream(&single, Wanted::Inputs, "x\nNA\nNA\n4\n"), "[[NaN], [NaN], [4]]");
 }

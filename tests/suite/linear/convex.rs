@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use smolfit::convex::{Loss, Tuning, tune_kernel, tune_linear};
 use smolfit_core::cholesky;
-use smolfit_tests::assert_close;
+use smolfit_tests::{Sandbox, assert_close, csv_text};
 
 use super::*;
 
@@ -116,4 +116,27 @@ fn many_eigenvalues_share_knots() {
     assert_sound(&tuning, |lambda| {
         ridge_loss(&kernel, &target, &folds, lambda, true, Loss::Squared)
     });
+}
+
+/// Only an unpenalised intercept makes the errors sum to zero on a lopsided design.
+#[test]
+fn the_command_fits_a_least_squares_svm() {
+    let rows = Matrix::from_fn(60, 2, |row, column| {
+        let x = (row as f64 / 30.0).powi(3);
+        [x, 5.0 + x.sqrt() + 0.5 * (row as f64 * 2.4).sin()][column]
+    });
+    let sandbox = Sandbox::new();
+    sandbox.write("data.csv", csv_text(&rows));
+    for flags in ["--bandwidth 1", "--bandwidth 1 --loss absolute --validation 15", ""] {
+        let printed = sandbox.json(&format!("train data.csv -o m --lambda convex {flags}"));
+        let loss = |key: &str| printed["convex"][key].as_f64().unwrap();
+        assert!(loss("relaxed_loss") <= loss("nearest_ridge_loss"), "{printed}");
+        let errors = sandbox.predictions("m", "data.csv").into_iter().zip(rows.column(1));
+        assert_close(
+            &[errors.map(|(predicted, y)| predicted - y).sum::<f64>() / 60.0],
+            &[0.0],
+            1e-3,
+        );
+        assert!(sandbox.rmse("m", "data.csv") < 0.4, "{flags}");
+    }
 }
