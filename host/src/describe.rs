@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value};
 use smolfit_core::kernel::{Radial, Shape};
-use smolfit_core::model::Any;
 use smolfit_core::model::network::Feedforward;
+use smolfit_core::model::{Any, compact};
 
 use crate::Model;
 use crate::network::{
@@ -15,6 +15,8 @@ impl Model {
     pub fn family_name(&self) -> &'static str {
         match self.core().body() {
             Any::KernelSum(_) => "kernel",
+            Any::Compact(_) | Any::CompactF32(_) => "compact",
+            Any::Polynomial(_) => "polynomial",
             Any::Linear(_) => "linear",
             Any::Network(body) => network_name(body.stack()),
             Any::NetworkF32(body) => network_name(body.stack()),
@@ -42,6 +44,13 @@ impl Model {
             Any::NetworkF32(body) => network_structure(body.stack(), self.schema()),
             Any::Autoencoder(body) => autoencoder_structure(body, self.schema()),
             Any::AutoencoderF32(body) => autoencoder_structure(body, self.schema()),
+            Any::Polynomial(body) => format!(
+                "polynomial of degree {}, with {} terms",
+                body.degrees().last().unwrap_or(0),
+                body.terms()
+            ),
+            Any::Compact(body) => compact(body.parameters().shape, "16-bit integers"),
+            Any::CompactF32(body) => compact(body.parameters().shape, "f32"),
             Any::KernelSum(sum) => {
                 let terms = sum.terms().map(|term| {
                     let mut text = format!(
@@ -58,6 +67,15 @@ impl Model {
             }
         }
     }
+}
+
+fn compact(shape: &compact::Shape, numbers: &str) -> String {
+    let centres = if shape.centres == 1 { "centre" } else { "centres" };
+    let axes = if shape.axes == 1 { "axis" } else { "axes" };
+    format!(
+        "compact, with {} learned {centres} on {} {axes}, in {numbers}",
+        shape.centres, shape.axes
+    )
 }
 
 pub(crate) fn shape_name(shape: Shape) -> String {

@@ -17,8 +17,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod budget;
+mod compact;
 pub mod convex;
 mod describe;
+mod elimination;
 mod error;
 pub mod export;
 mod kernel;
@@ -35,6 +38,7 @@ pub mod simulate;
 pub mod table;
 mod train;
 
+pub use budget::Bytes;
 pub use describe::rounded;
 pub use error::{Error, Result};
 pub use kernel::{Criteria, RuleResult, compare_bandwidths};

@@ -2,8 +2,8 @@
 
 use super::fixed::Grids;
 use super::{
-    Autoencoder, AutoencoderF32, Envelope, Family, FamilyId, KernelSum, Linear, ModelError,
-    Network, NetworkF32, Reader,
+    Autoencoder, AutoencoderF32, Compact, CompactF32, Envelope, Family, FamilyId, KernelSum,
+    Linear, ModelError, Network, NetworkF32, Polynomial, Reader,
 };
 
 macro_rules! families {
@@ -69,6 +69,12 @@ families! {
     KERNEL_SUM => KernelSum,
     /// A straight line.
     LINEAR => Linear,
+    /// A plane and a few bumps, in 16 bits.
+    COMPACT => Compact,
+    /// A plane and a few bumps, in `f32`.
+    COMPACT_F32 => CompactF32,
+    /// A polynomial.
+    POLYNOMIAL => Polynomial,
     /// A feed-forward network in 16 bits.
     NETWORK => Network,
     /// A feed-forward network in `f32`.

@@ -86,6 +86,13 @@ pub struct Envelope<'a> {
 }
 
 impl<'a> Envelope<'a> {
+    /// The bytes of a model that come before its body, given the length of all its labels.
+    pub const fn encoded_len(inputs: usize, outputs: usize, labels: usize) -> usize {
+        let spans = inputs.saturating_mul(size_of::<Span>());
+        let columns = outputs.saturating_mul(size_of::<Output>()).saturating_add(spans);
+        columns.saturating_add(labels).saturating_add(size_of::<Header>() + 3) & !3
+    }
+
     #[inline(always)]
     pub(super) fn read(header: &Header, reader: &mut Reader<'a>) -> Result<Self, ModelError> {
         if header.inputs == 0 || header.outputs == 0 {

@@ -33,15 +33,17 @@ pub struct Grid(i32);
 impl Grid {
     /// The magnitude at which [`scale`](Self::scale) saturates.
     pub const SATURATED: i32 = 1 << 30;
+    /// The codes of an input's training range stay within ±2^this, which leaves an `i16` room for
+    /// at least twice that range.
+    pub const INPUT_BITS: u32 = 14;
     /// Within these fraction bits, every scaled integer is a normal `f32`.
     const FRACTION_BITS: core::ops::RangeInclusive<i8> = -96..=120;
     /// The origin is a multiple of 256, and the fraction bits take its low byte.
     const LOW_BYTE: i32 = 0xFF;
 
-    /// The finest grid on which the codes of `span` stay within ±2^14. That leaves an `i16` room
-    /// for at least twice the training range.
+    /// The grid for an input with this training range.
     pub fn for_input(span: Span) -> Self {
-        Self::spanning(span, 14)
+        Self::spanning(span, Self::INPUT_BITS)
     }
 
     /// The finest grid on which the codes of `span` stay within ±2^`code_bits`, for 8 to 29 bits.

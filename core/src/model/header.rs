@@ -33,6 +33,12 @@ impl FamilyId {
     pub const NETWORK_F32: Self = Self(7);
     /// [`AutoencoderF32`](super::AutoencoderF32)
     pub const AUTOENCODER_F32: Self = Self(8);
+    /// [`Compact`](super::Compact)
+    pub const COMPACT: Self = Self(3);
+    /// [`CompactF32`](super::CompactF32)
+    pub const COMPACT_F32: Self = Self(6);
+    /// [`Polynomial`](super::Polynomial)
+    pub const POLYNOMIAL: Self = Self(9);
 
     /// Fails unless this is `wanted`.
     #[inline(always)]

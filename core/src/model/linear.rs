@@ -15,6 +15,12 @@ pub struct Linear<'a> {
 }
 
 impl<'a> Linear<'a> {
+    /// The bytes of a body.
+    pub const fn encoded_len(inputs: usize, outputs: usize) -> usize {
+        let numbers = inputs.saturating_add(1).saturating_mul(outputs).saturating_add(inputs);
+        numbers.saturating_mul(size_of::<f32>())
+    }
+
     /// For each output, its value at the centre, and its change per unit of each input.
     #[inline(always)]
     pub fn outputs(&self) -> impl Iterator<Item = (f32, &'a [f32])> + use<'a> {

@@ -5,6 +5,7 @@
 
 mod any;
 pub mod autoencoder;
+pub mod compact;
 mod envelope;
 mod error;
 pub mod fixed;
@@ -12,17 +13,20 @@ mod header;
 pub mod kernel_sum;
 mod linear;
 pub mod network;
+pub mod polynomial;
 mod reader;
 mod writer;
 
 pub use any::Any;
 pub use autoencoder::{Autoencoder, AutoencoderF32};
+pub use compact::{Compact, CompactF32};
 pub use envelope::{Envelope, Output, Span};
 pub use error::{ModelError, PredictError, WriteError};
 pub use header::{FORMAT_VERSION, FamilyId, MAX_INPUTS, MAX_OUTPUTS};
 pub use kernel_sum::KernelSum;
 pub use linear::Linear;
 pub use network::{Network, NetworkF32};
+pub use polynomial::Polynomial;
 pub use reader::Reader;
 pub use writer::{Labels, Writer};
 

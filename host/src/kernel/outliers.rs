@@ -60,7 +60,7 @@ impl Recipe for Screened<'_> {
 }
 
 /// If there are gross outliers: the other rows, and the outliers' numbers.
-pub(super) fn without(
+pub(crate) fn without(
     data: &Data,
     progress: Progress<'_>,
 ) -> Result<Option<(Data, Vec<usize>)>, FitError> {

@@ -5,7 +5,7 @@ mod options;
 mod recipe;
 mod validation;
 
-pub(crate) use data::{Data, Scales, summaries};
+pub(crate) use data::{Data, Fold, Scales, summaries};
 pub(crate) use options::flag_value;
 pub use options::{BandwidthRule, Choice, KernelKind, LambdaRule, Method, ModelKind, Options};
 pub use recipe::Progress;
@@ -14,7 +14,7 @@ pub(crate) use recipe::{CrossValidated, Fit, Job, Recipe};
 use self::validation::{FEWEST_ROWS, HeldOut};
 use crate::kernel::outliers::{self, Screened};
 use crate::table::Table;
-use crate::{CoefficientPath, Error, Model, Result, Score, kernel, linear, network};
+use crate::{CoefficientPath, Error, Model, Result, Score, budget, kernel, linear, network};
 
 /// A model, and what training found out.
 #[derive(Clone, Debug)]
@@ -112,7 +112,11 @@ pub fn train_with_progress(
 
 /// The recipe that the options ask for. Each checks that the flags given apply to it.
 fn recipe(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
+    if let Some(tolerance) = job.options.max_error {
+        return budget::within_tolerance(job, tolerance);
+    }
     let recipe = match job.options.model {
+        _ if job.options.budget.is_some() => budget::within_budget(job)?,
         None | Some(ModelKind::Kernel) => kernel::recipe(job)?,
         Some(ModelKind::Linear) => linear::recipe(job)?,
         Some(ModelKind::Network) => network::plain(job)?,

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use clap::{Args, ValueEnum};
 
 use crate::convex::Loss;
-use crate::{Error, NetworkOptions, PenaltyKind, Result};
+use crate::{Bytes, Error, NetworkOptions, PenaltyKind, Result};
 
 /// The settings of [`train`](crate::train()), which are also the flags of `smolfit train`.
 ///
@@ -14,6 +14,14 @@ use crate::{Error, NetworkOptions, PenaltyKind, Result};
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Model")]
 pub struct Options {
+    /// The most that the model file may weigh, such as 1KiB or 600.
+    #[arg(long, value_name = "BYTES", help_heading = "Size")]
+    pub budget: Option<Bytes>,
+
+    /// Find the smallest model whose worst held-out error is within this, in the target's units.
+    #[arg(long, value_name = "E", help_heading = "Size")]
+    pub max_error: Option<f64>,
+
     /// The kind of model.
     #[arg(long, value_enum, ignore_case = true)]
     pub model: Option<ModelKind>,

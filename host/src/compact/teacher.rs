@@ -1,0 +1,179 @@
+//! An average of several large surfaces, which labels extra rows for a small model to learn from.
+//!
+//! With few rows a model with free centres fits the noise, each time in another way. The average
+//! does not, and it says what lies between the rows.
+
+use rand::{Rng, RngExt};
+use rand_distr::StandardNormal;
+use rayon::prelude::*;
+use smolfit_core::vector::add_scaled;
+
+use super::fitter::Fitter;
+use super::lanes::{BATCH, flat, splat};
+use super::pass::set_closeness;
+use super::sample::Sample;
+use super::scout::start;
+use super::surface::Surface;
+use crate::simd::vectorised;
+use crate::train::Data;
+use crate::{Matrix, Result};
+
+const MEMBERS: usize = 6;
+/// The parameters of each member, if there are rows enough.
+const PARAMETERS: usize = 1300;
+const INVENTED_ROWS: usize = 24_576;
+/// Measured rows are repeated up to this many, so that they keep a say.
+const MEASURED_ROWS: usize = 8192;
+/// The chance that an invented row takes an input from the neighbour of its row.
+const SWAP: f64 = 0.3;
+/// The mean deviation of the noise on an invented row's inputs.
+const JITTER: f64 = 0.06;
+
+/// The members of the average.
+#[derive(Clone, Debug)]
+pub struct Teacher {
+    /// The odd ones see their inputs through `ranks`.
+    members: Vec<Surface>,
+    ranks: Ranks,
+}
+
+impl Teacher {
+    /// Fits standardised `data`.
+    pub fn new(data: &Data) -> Result<Self> {
+        let ranks = Ranks::new(&data.inputs);
+        let inputs = || (0..data.inputs.columns()).collect();
+        let starts = [
+            start(&Sample::ordered(data), inputs())?,
+            start(&Sample::ordered(&ranks.apply(data)), inputs())?,
+        ];
+        let members = starts.iter().cycle().take(MEMBERS).cloned().collect();
+        let mut teacher = Self { members, ranks };
+        teacher.learn(data);
+        Ok(teacher)
+    }
+
+    /// Carries on with standardised `data`, which holds the earlier rows and more.
+    pub fn learn(&mut self, data: &Data) {
+        let views = [data, &self.ranks.apply(data)];
+        // The fewer the rows, the more a student owes to its teacher.
+        let steps = if data.rows() < 4000 { 4000 } else { 2500 };
+        self.members.par_iter_mut().enumerate().for_each(|(index, member)| {
+            let mut rng = data.rng(100 + index as u64);
+            let sample = Sample::shuffled(views[index % 2], &mut rng);
+            let mut fitter = Fitter::new(&sample, rng);
+
+            let centres =
+                (PARAMETERS / member.size.per_centre()).min(data.rows() / 6).clamp(3, 128);
+            fitter.grow(member, centres, steps / 4);
+            fitter.settle(member, steps);
+        });
+    }
+
+    /// The rows of standardised `data`, and many invented ones near them.
+    pub fn practice(&self, data: &Data) -> Data {
+        let inputs = invent(data, &mut data.rng(42));
+        let targets = Matrix::zeros(inputs.rows(), data.targets.columns());
+        let mut practice = Data { inputs, targets, correlation_time: None, ..*data };
+        let (plain, ranked) = rayon::join(
+            || Sample::ordered(&practice),
+            || Sample::ordered(&self.ranks.apply(&practice)),
+        );
+        let members = self.members.par_iter().enumerate();
+        let labels: Vec<Matrix> =
+            members.map(|(index, member)| member.predict([&plain, &ranked][index % 2])).collect();
+        for member in &labels {
+            add_scaled(
+                practice.targets.as_mut_slice(),
+                1.0 / labels.len() as f64,
+                member.as_slice(),
+            );
+        }
+        for _ in 0..MEASURED_ROWS.div_ceil(data.rows()) {
+            data.inputs.iter_rows().for_each(|row| practice.inputs.push_row(row));
+            data.targets.iter_rows().for_each(|row| practice.targets.push_row(row));
+        }
+        practice
+    }
+}
+
+/// Rows like those of `data`: each crosses a row with a near one, and adds a little noise.
+///
+/// Crossing keeps an input with a few set values on those values, where interpolating would spend
+/// the model on places that never occur.
+fn invent(data: &Data, rng: &mut impl Rng) -> Matrix {
+    let sample = Sample::shuffled(data, rng);
+    let batches: Vec<_> = sample.batches().collect();
+    // The neighbour is the nearest of this many rows.
+    let rivals = (data.rows() / 8).clamp(1, BATCH);
+    let (mut rows, mut invented) = (Matrix::zeros(0, sample.inputs), Vec::new());
+    for row in data.inputs.iter_rows().cycle().take(INVENTED_ROWS) {
+        let batch = batches[rng.random_range(..batches.len())];
+        let centre: Vec<[f32; 2]> = row.iter().map(|&value| [value as f32, 1.0]).collect();
+        let mut closeness = splat(0.0);
+        vectorised(
+            #[inline(always)]
+            || set_closeness(&mut closeness, batch.inputs, &centre),
+        );
+        let others = flat(&closeness)[..rivals]
+            .iter()
+            .enumerate()
+            .filter(|&(_, &closeness)| closeness < 1.0);
+        let neighbour =
+            others.max_by_key(|(_, closeness)| closeness.to_bits()).map_or(0, |(lane, _)| lane);
+        let jitter = 2.0 * JITTER * rng.random::<f64>();
+        invented.clear();
+        invented.extend(row.iter().zip(batch.inputs).map(|(&own, column)| {
+            let value = if rng.random_bool(SWAP) { flat(column)[neighbour].into() } else { own };
+            value + jitter * rng.sample::<f64, _>(StandardNormal)
+        }));
+        rows.push_row(&invented);
+    }
+    rows
+}
+
+/// A warp of each input that spreads its values evenly, as a logarithm does for a skewed one.
+#[derive(Clone, Debug)]
+struct Ranks {
+    /// For each input, some quantiles and what they map to.
+    knots: Vec<Vec<(f64, f64)>>,
+}
+
+impl Ranks {
+    const QUANTILES: usize = 16;
+
+    fn new(inputs: &Matrix) -> Self {
+        let knots = (0..inputs.columns()).map(|input| {
+            let mut values: Vec<f64> = inputs.column(input).collect();
+            values.sort_by(f64::total_cmp);
+            let mut quantiles: Vec<f64> = (0..=Self::QUANTILES)
+                .map(|at| values[at * (values.len() - 1) / Self::QUANTILES])
+                .collect();
+            quantiles.dedup();
+            let knots = quantiles.into_iter().map(|quantile| {
+                let twice_rank = values.partition_point(|&value| value < quantile)
+                    + values.partition_point(|&value| value <= quantile);
+                // An even spread over ±√3 has a variance of 1.
+                (quantile, (twice_rank as f64 / values.len() as f64 - 1.0) * 3.0_f64.sqrt())
+            });
+            knots.collect()
+        });
+        Self { knots: knots.collect() }
+    }
+
+    fn apply(&self, data: &Data) -> Data {
+        let inputs = Matrix::from_fn(data.rows(), self.knots.len(), |row, input| {
+            let (value, knots) = (data.inputs[(row, input)], &self.knots[input]);
+            let piece = knots
+                .iter()
+                .filter(|knot| knot.0 < value)
+                .count()
+                .min(knots.len() - 1)
+                .saturating_sub(1);
+            match knots[piece..] {
+                [(x0, y0), (x1, y1), ..] => y0 + (value - x0) * (y1 - y0) / (x1 - x0),
+                _ => 0.0,
+            }
+        });
+        Data { inputs, targets: data.targets.clone(), ..*data }
+    }
+}
