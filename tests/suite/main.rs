@@ -5,4 +5,5 @@ mod files;
 mod kernel;
 mod linear;
 mod model_format;
+mod network;
 mod numbers;

@@ -18,6 +18,8 @@ mod products;
 mod pruning;
 mod sample;
 mod ship;
+#[cfg(test)]
+mod tests;
 mod trainer;
 
 pub use codec::Codec;
@@ -78,26 +80,50 @@ struct NetworkRecipe<D> {
 impl<D: Design> Recipe for NetworkRecipe<D> {
     fn fit(&mut self, data: &Data) -> Result<Fit> {
         let scales = data.standardised(false).1;
-        let found = self.design.search(data, &Split::new(data, &scales))?;
+        let mut found = self.design.search(data, &Split::new(data, &scales))?;
+        let fit = self.finish(&mut found, data, &scales);
         self.last = Some((found, scales));
-        self.refit(data)
+        fit
     }
 
     fn refit(&mut self, data: &Data) -> Result<Fit> {
-        let Some((found, scales)) = &mut self.last else { return self.fit(data) };
-        let rows = Rows { data, sample: Sample::whole(data, scales), scales };
+        match self.last.take() {
+            Some((mut found, scales)) if are_alike(&scales, &data.standardised(false).1) => {
+                self.finish(&mut found, data, &scales)
+            }
+            _ => self.fit(data),
+        }
+    }
+}
+
+impl<D: Design> NetworkRecipe<D> {
+    /// Polishes `found` on all of `data`, and ships it.
+    fn finish(&self, found: &mut Found, data: &Data, scales: &Scales) -> Result<Fit> {
+        let rows = Rows { data, scales, sample: Sample::whole(data, scales) };
         let Polish { steps, pace, penalty } = &found.polish;
         found.net = Trainer::new(found.net.clone(), &rows.sample).anneal(*steps, *pace, penalty);
-        // Predicting the mean gives an error of 1.
-        if !(pass::mean(&found.errors) < 1e6 && pass::loss(&found.net, &rows.sample) < 10.0) {
-            return Err(Error::Data(
-                "training diverged; lower --step-size or the penalty, or leave them out".into(),
-            ));
+        // Predicting the mean gives about 1.
+        if pass::loss(&found.net, &rows.sample) > 4.0 {
+            return Err(diverged());
         }
         let mut fit = self.design.ship(found, &rows)?;
         fit.details.extend(found.details.clone());
         Ok(fit)
     }
+}
+
+/// Whether weights learned under one scaling suit rows that call for another. They do not if the
+/// new rows hold wild values, or the only ones in which a column varies.
+fn are_alike(old: &Scales, new: &Scales) -> bool {
+    let sizes = |scales: &Scales| {
+        let factors = scales.inputs.iter().map(|input| input.factor);
+        factors.chain(scales.target_units.iter().copied()).collect::<Vec<_>>()
+    };
+    sizes(old).into_iter().zip(sizes(new)).all(|(old, new)| old.max(new) <= 1.5 * old.min(new))
+}
+
+fn diverged() -> Error {
+    Error::Data("training diverged; lower --step-size, or leave it out".into())
 }
 
 fn boxed<'a>(design: impl Design + 'a) -> Box<dyn Recipe + 'a> {

@@ -10,7 +10,7 @@ use super::pass::squared_errors;
 use super::products::BATCH;
 use super::sample::Split;
 use super::trainer::{Penalty, Stopped, stop_early};
-use super::{Design, Found, Polish, Rows, ship};
+use super::{Design, Found, Polish, Rows, diverged, ship};
 use crate::train::{Data, Fit, Job};
 use crate::{Error, Result};
 
@@ -102,7 +102,8 @@ impl Design for Plain<'_> {
         let (best, penalty) = runs
             .into_iter()
             .min_by(|(a, _), (b, _)| a.loss.total_cmp(&b.loss))
-            .expect("there is always a candidate");
+            .filter(|(best, _)| best.loss.is_finite())
+            .ok_or_else(diverged)?;
 
         let penalty = penalty_at(penalty, best.loss);
         let mut details = Map::new();
