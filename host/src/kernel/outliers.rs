@@ -23,7 +23,10 @@ const CLEAR_GAIN: f64 = 0.1;
 
 /// Whether the options leave the way of fitting open, and so allow rows to be left out.
 pub(crate) fn screens(options: &Options) -> bool {
-    let exact = options.bandwidth.is_some() || options.lambda.is_some() || options.no_scaling;
+    let exact = options.bandwidth.is_some()
+        || options.lambda.is_some()
+        || options.steps.is_some()
+        || options.no_scaling;
     let method_open = matches!(options.method, None | Some(Method::Ridge));
     method_open
         && !exact
