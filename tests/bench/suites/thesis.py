@@ -36,7 +36,7 @@ def fit(x: Array, y: Array, at: Array, *flags: object) -> tuple[Array, Any, floa
     """Predictions at `at`, what `train` prints, and its time."""
     data = save("train.csv", x.reshape(len(x), -1), y)
     trained = smolfit("train", data, "-o", MODEL, "--json", *flags)
-    query = save("query.csv", at.reshape(len(at), -1), np.zeros(len(at)))
+    query = save("query.csv", at.reshape(len(at), -1), np.full(len(at), 0.5))
     lines = smolfit("predict", MODEL, query).stdout.splitlines()[1:]
     return np.array([float(line.split(",")[0]) for line in lines]), trained.json, trained.seconds
 
