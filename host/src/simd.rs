@@ -33,9 +33,12 @@ fn up_to_avx2<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
-/// Transposes up to [`LANES`] rows into `lanes[column][row]`. Lanes past the last row keep their values.
+/// Transposes up to `LANES` rows into `lanes[column][row]`. Lanes past the last row keep their values.
 #[inline(always)]
-pub fn interleave<'a, T: Copy + 'a>(rows: impl Iterator<Item = &'a [T]>, lanes: &mut [[T; LANES]]) {
+pub fn interleave<'a, T: Copy + 'a, const LANES: usize>(
+    rows: impl Iterator<Item = &'a [T]>,
+    lanes: &mut [[T; LANES]],
+) {
     for (lane, row) in rows.take(LANES).enumerate() {
         lanes.iter_mut().zip(row).for_each(|(lanes, &value)| lanes[lane] = value);
     }
@@ -43,9 +46,10 @@ pub fn interleave<'a, T: Copy + 'a>(rows: impl Iterator<Item = &'a [T]>, lanes: 
 
 /// The sum of the lanes, by halves, so that it stays in vector registers.
 #[inline(always)]
-pub fn total<T: Real>(mut lanes: [T; LANES]) -> T {
+pub fn total<T: Real, const LANES: usize>(mut lanes: [T; LANES]) -> T {
+    const { assert!(LANES.is_power_of_two() && LANES <= 64) };
     for half in [32, 16, 8, 4, 2, 1] {
-        for lane in 0..half {
+        for lane in 0..if half < LANES { half } else { 0 } {
             lanes[lane] += lanes[lane + half];
         }
     }

@@ -5,8 +5,8 @@ use std::time::Instant;
 use clap::ValueEnum;
 use serde::Serialize;
 
-use super::select;
 use super::spectrum::{Criteria, Spectrum};
+use super::{flags, select};
 use crate::table::Table;
 use crate::train::{Data, Job, flag_value, held_out_scores};
 use crate::{BandwidthRule, Choice, Options, Progress, Result, Score};
@@ -48,7 +48,7 @@ pub fn compare_bandwidths(
     let others = rules.filter(|_| !matches!(options.bandwidth, Some(Choice::Rule(_))));
     let results = options.bandwidth.into_iter().chain(others).map(|choice| {
         let options = &Options { bandwidth: Some(choice), ..options.clone() };
-        super::check_flags(options)?;
+        flags::check(options)?;
         let start = Instant::now();
         let bandwidth =
             select::bandwidth(Job { options, schema: &table.schema, progress }, &data, choice)?;

@@ -8,9 +8,9 @@ use smolfit_core::model::kernel_sum::{self, TermParts};
 use smolfit_core::rows::Rows;
 
 use super::Covariance;
-use super::points::TermPoints;
-use crate::linalg::{Mat, MatRef};
-use crate::simd::{LANES, vectorised};
+use super::points::{LANES, TermPoints};
+use crate::linalg::Mat;
+use crate::simd::vectorised;
 use crate::train::{Data, Fit, Scales, summaries};
 use crate::{Matrix, Result};
 
@@ -35,6 +35,13 @@ impl Expansion {
         self.covariance
             .points::<f32>(rows)
             .predict(&self.covariance.points(&self.centres), self.weights.as_ref())
+    }
+
+    /// The centres that have a weight, and so will ship.
+    pub fn used_centres(&self) -> Vec<usize> {
+        (0..self.centres.rows())
+            .filter(|&centre| self.weights.row(centre).iter().any(|&weight| weight != 0.0))
+            .collect()
     }
 
     /// About how far rounding to `f32` moves a prediction, given the largest k(x, x).
@@ -80,7 +87,7 @@ impl Expansion {
                 first.kernel,
                 &first.map.apply(&data.inputs),
                 &owned[0].2,
-                self.weights.as_ref(),
+                &self.used_centres(),
             );
         }
         Fit::new(FamilyId::KERNEL_SUM, inputs, |writer| {
@@ -89,22 +96,13 @@ impl Expansion {
     }
 }
 
-/// [`kernel_sum::squared_reach`] for `rows`, among the `centres` that have a weight.
-fn squared_reach(
-    kernel: Kernel<f64>,
-    rows: &Matrix,
-    centres: &Matrix,
-    weights: MatRef<'_, f64>,
-) -> f64 {
-    let used: Vec<usize> = (0..centres.rows())
-        .filter(|&centre| weights.row(centre).iter().any(|&w| w != 0.0))
-        .collect();
+/// [`kernel_sum::squared_reach`] for `rows`, among the `used` centres.
+fn squared_reach(kernel: Kernel<f64>, rows: &Matrix, centres: &Matrix, used: &[usize]) -> f64 {
     if used.is_empty() {
         return f64::INFINITY;
     }
     let kernel = kernel.convert(|value| value as f32);
-    let centres =
-        TermPoints::new(kernel, 1.0, centres.select_rows(&used).map(|value| value as f32));
+    let centres = TermPoints::new(kernel, 1.0, centres.select_rows(used).map(|value| value as f32));
     // A row is done as soon as one block of centres shows that its gap is not the widest.
     let widest = rows.as_slice().par_chunks(4096 * rows.columns()).map(|chunk| {
         vectorised(

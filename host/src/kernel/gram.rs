@@ -7,13 +7,13 @@ use smolfit_core::kernel::{Kernel, Shape};
 use smolfit_core::shrinking::Narrow;
 use smolfit_core::vector::add_scaled;
 
-use super::points::Points;
+use super::points::{LANES, Points};
 use crate::linalg::Float;
-use crate::simd::{LANES, vectorised};
+use crate::simd::{total, vectorised};
 
 /// A product goes through the lower triangle in square tiles of this many blocks of lanes, so that
 /// the rows and sums that a tile needs stay in cache.
-const TILE_BLOCKS: usize = 8;
+const TILE_BLOCKS: usize = 16;
 const TILE: usize = TILE_BLOCKS * LANES;
 /// Tiles are dealt to a fixed number of partial sums, so the bits do not depend on the threads.
 const SHARES: usize = 8;
@@ -142,15 +142,15 @@ impl<T: Float> KernelMatrix<T> {
                         for ((values, weights), sums) in
                             strip[..blocks].iter().zip(rows).zip(row_sums)
                         {
-                            let mut total = *sums;
+                            let mut updated = *sums;
                             for lane in 0..LANES {
-                                total[lane] += values[lane] * weight;
+                                updated[lane] += values[lane] * weight;
                                 mirrored[lane] += values[lane] * weights[lane];
                             }
-                            *sums = total;
+                            *sums = updated;
                         }
                         if row != column {
-                            sums[centre] += crate::simd::total(mirrored);
+                            sums[centre] += total(mirrored);
                         }
                     }
                 }

@@ -11,7 +11,7 @@ use smolfit_core::kernel::{Kernel, Radial};
 use super::Covariance;
 use super::cells::partition;
 use super::learn::{Ascent, Candidate, Form, held_out_errors};
-use crate::train::{Data, Fit, Job, Progress, Recipe};
+use crate::train::{Data, Fit, Job, Progress, Recipe, percentile};
 use crate::{Matrix, Method, ModelKind, Options, Result};
 
 /// Too few rows cannot show what is usual.
@@ -191,10 +191,4 @@ impl<'a> Pilot<'a> {
 fn beyond(errors: &[f64]) -> Vec<bool> {
     let limit = (WILD * percentile(errors.iter().map(|error| error.abs()), 80)).max(0.2);
     errors.iter().map(|error| error.abs() > limit).collect()
-}
-
-fn percentile(values: impl Iterator<Item = f64>, percent: usize) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    let rank = (values.len() - 1) * percent / 100;
-    *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }

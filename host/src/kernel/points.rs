@@ -7,7 +7,10 @@ use smolfit_core::vector::add_scaled;
 
 use crate::Matrix;
 use crate::linalg::{Float, MatMut, MatRef, Par};
-use crate::simd::{LANES, interleave, vectorised};
+use crate::simd::{interleave, vectorised};
+
+/// Rows in a block. With more, the compiler keeps their running sums in memory, at half the speed.
+pub(super) const LANES: usize = 32;
 
 /// Rows as each term of a [`Covariance`](super::Covariance) sees them.
 #[derive(Clone, Debug)]
@@ -107,7 +110,7 @@ impl<T: Float> Points<T> {
 
     /// `K(self, centres) · weights`, without storing K. Both have a column for each target.
     pub fn predict(&self, centres: &Self, weights: MatRef<'_, f64>) -> Matrix {
-        const BLOCKS: usize = 4;
+        const BLOCKS: usize = 8;
         let mut result = Matrix::zeros(self.len(), weights.ncols());
         let chunks = result.as_mut_slice().par_chunks_mut(BLOCKS * LANES * weights.ncols());
         chunks.enumerate().for_each(|(chunk, result)| {

@@ -124,9 +124,29 @@ pub(crate) struct Scales {
     pub target_units: Vec<f64>,
 }
 
+impl Scales {
+    /// Moves the zero of each of the standardised `targets` to its median.
+    pub fn centre_on_medians(&mut self, targets: &mut Matrix) {
+        for (target, (offset, unit)) in
+            self.target_offsets.iter_mut().zip(&self.target_units).enumerate()
+        {
+            let median = percentile(targets.column(target), 50);
+            (0..targets.rows()).for_each(|row| targets[(row, target)] -= median);
+            *offset += unit * median;
+        }
+    }
+}
+
 /// The summary of each column.
 pub(crate) fn summaries(matrix: &Matrix) -> impl ExactSizeIterator<Item = Summary<f64>> {
     (0..matrix.columns()).map(|column| Summary::of(matrix.column(column)))
+}
+
+/// The value that `percent` of the `values` are below. There must be at least one.
+pub(crate) fn percentile(values: impl Iterator<Item = f64>, percent: usize) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    let rank = (values.len() - 1) * percent / 100;
+    *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }
 
 /// Rows are serial if a target and an input both resemble their values one row earlier. A file

@@ -5,7 +5,7 @@ mod options;
 mod recipe;
 mod validation;
 
-pub(crate) use data::{Data, Fold, Scales, summaries};
+pub(crate) use data::{Data, Fold, Scales, percentile, summaries};
 pub(crate) use options::flag_value;
 pub use options::{BandwidthRule, Choice, KernelKind, LambdaRule, Method, ModelKind, Options};
 pub use recipe::Progress;

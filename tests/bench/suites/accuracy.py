@@ -133,8 +133,8 @@ def sizes(page: Page) -> None:
         kept = len(fit.json["inputs_used"])
         lines.append([f"{rows:,}", inputs, *cost, kept, f"{tested['rmse']:.3f}"])
     page.text(
-        "## Size\n\nFriedman's function of five inputs, plus noise of standard deviation 1, which is"
-        " the lowest RMSE that there can be. The other inputs are idle."
+        "## Size\n\nFriedman's function of five inputs, plus noise of standard deviation 1, which"
+        " is the lowest RMSE that there can be. The other inputs are idle."
     )
     page.table(["Rows", "Inputs", "Time", "Peak memory", "Inputs kept", "Test RMSE"], lines)
 
@@ -154,8 +154,8 @@ def hard_cases(page: Page, clean: float) -> None:
     fit, tested = ours(save("wild.csv", inputs, target), rename(files("concrete")[1]))
     page.text(
         f"## Hard cases\n\nWith {len(wild)} of concrete's training targets (5%) replaced by values"
-        f" from −500 to 500, training leaves out {len(fit.json['outliers'])} rows, and the test RMSE"
-        f" goes from {clean:.4g} to {tested['rmse']:.4g} ({tested['rmse'] / clean - 1:+.1%})."
+        f" from −500 to 500, training leaves out {len(fit.json['outliers'])} rows, and the test"
+        f" RMSE goes from {clean:.4g} to {tested['rmse']:.4g} ({tested['rmse'] / clean - 1:+.1%})."
     )
     train, test = save("train.csv", *collinear(2000, 1)), save("test.csv", *collinear(2000, 2))
     _, cubic = theirs(train, test, PolynomialFeatures(3), RidgeCV(np.logspace(-8, 1, 10)))

@@ -74,9 +74,9 @@ def claims(page: Page) -> None:
             [title, f"`{' '.join(flags)}`", *medians, f"{np.median(shares):.1%}", expected]
         )
     page.text(
-        f"## Where each method beats ridge\n\nMedian R² against the noiseless function, over {SEEDS}"
-        " seeds of 100 rows, with Gaussian kernels. Ridge is tuned by leave-one-out. The last column"
-        " is the same experiment in a NumPy prototype, for the method and for ridge."
+        f"## Where each method beats ridge\n\nMedian R² against the noiseless function, over"
+        f" {SEEDS} seeds of 100 rows, with Gaussian kernels. Ridge is tuned by leave-one-out. The"
+        " last column is the same experiment in a NumPy prototype, for the method and for ridge."
     )
     page.table(["Problem", "Flags", "R²", "Ridge's R²", "Non-zero weights", "Prototype"], lines)
     page.figure(figure, "claims", "The three problems, with each method's fit beside ridge's")
@@ -140,9 +140,10 @@ def early_stopping(page: Page) -> None:
         axes.legend(ncols=2, fontsize="small")
     page.text(
         "## Early stopping against an explicit penalty\n\nThe thesis finds that each pair gives"
-        " nearly the same function, and that the descents are much quicker than `l1` and `linf`. Here"
-        " both get 500 rows and the same bandwidth, and choose their strength by 5-fold"
-        " cross-validation. The gap is their RMS difference, over the function's standard deviation."
+        " nearly the same function, and that the descents are much quicker than `l1` and `linf`."
+        " Here both get 500 rows and the same bandwidth, and choose their strength by 5-fold"
+        " cross-validation. The gap is their RMS difference, over the function's standard"
+        " deviation."
     )
     page.table(["Methods", "R²", "Gap", "Time, tuning included"], lines)
     page.figure(figure, "stopping", "Each early-stopped fit over its explicit twin")
@@ -168,14 +169,13 @@ def double_descent(page: Page) -> None:
     page.text(
         "## Double descent\n\nAs shrinking bandwidth's `--floor` falls, the thesis finds that the"
         " test error falls, rises where the model can just pass through its rows, and falls again."
-        f" These are medians over {SEEDS} seeds of 20 rows of sin(2πx) with noise 0.2, with no early"
-        " stopping."
+        f" These are medians over {SEEDS} seeds of 20 rows of sin(2πx) with noise 0.2, with no"
+        " early stopping."
     )
-    columns = range(0, len(floors), 1)
     page.table(
-        ["Floor", *(f"{floors[i]:.2g}" for i in columns)],
+        ["Floor", *(f"{floor:.2g}" for floor in floors)],
         [
-            [name, *(f"{e[i]:.2f}" for i in columns)]
+            [name, *(f"{error:.2f}" for error in e)]
             for name, e in [("Test", test), ("Training", train)]
         ],
     )

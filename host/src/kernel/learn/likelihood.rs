@@ -10,10 +10,10 @@ use smolfit_core::{FitError, Real};
 
 use crate::Matrix;
 use crate::kernel::Covariance;
-use crate::kernel::points::{Dense, TermPoints};
+use crate::kernel::points::{Dense, LANES, TermPoints};
 use crate::kernel::ridge::Factor;
 use crate::linalg::{self, Float, Par};
-use crate::simd::{LANES, total, vectorised};
+use crate::simd::{total, vectorised};
 use crate::train::Data;
 
 /// Derivatives of the log likelihood.

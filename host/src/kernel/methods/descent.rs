@@ -19,7 +19,7 @@ use crate::{Error, Result, rounded};
 
 /// Above this many rows a step is bound by memory, and `f32` halves that.
 const MOST_ROWS_IN_F64: usize = 512;
-/// A search visits about this many entries of K at most, and takes from 1,000 to 50,000 steps.
+/// A search visits about this many entries of K at most, and takes from 1,000 to 20,000 steps.
 const SEARCH_WORK: f64 = 2e10;
 
 /// One target's descent.
@@ -172,7 +172,7 @@ fn descend<T: Float>(
     }
     let entries_per_step =
         rows as f64 * if matches!(settings.rule, Rule::Coordinate) { 32.0 } else { rows as f64 };
-    let limit = (SEARCH_WORK / entries_per_step).clamp(1e3, 5e4) as u32;
+    let limit = (SEARCH_WORK / entries_per_step).clamp(1e3, 2e4) as u32;
     let mut stopping = EarlyStopping::new(loss(&descents), limit);
     let mut searching = true;
     while searching {

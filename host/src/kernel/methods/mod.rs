@@ -32,6 +32,15 @@ pub(super) fn is_ridge(options: &Options) -> bool {
     matches!(options.method, None | Some(Method::Ridge))
 }
 
+/// Whether a sparse or robust method is choosing its own strength. It then starts from the median:
+/// a few peaks or outliers move the mean, and every other row would need a weight to undo that.
+pub(super) fn starts_from_median(options: &Options) -> bool {
+    use Method::{Coordinate, Elastic, L1, Linf, Sign};
+    let given =
+        options.steps.is_some() || penalised::given_lambda(options).is_some() || options.no_scaling;
+    !given && matches!(options.method, Some(Sign | Coordinate | Elastic | L1 | Linf))
+}
+
 /// Fits standardised `data` by `method`, which is not ridge.
 pub(super) fn fit(
     job: Job<'_>,

@@ -1,10 +1,11 @@
 //! Kernel ridge as it ships: with a λ that `f32` can bear, and a solver that suits the rows.
 
 use super::{LOW_RANK_CENTRES, MOST_CENTRES, solve};
+use crate::kernel::learn::Learned;
 use crate::kernel::merge::merge_repeats;
 use crate::kernel::methods::Fitted;
 use crate::kernel::{Covariance, Expansion};
-use crate::train::{Data, Job, summaries};
+use crate::train::{Data, Job, Progress, summaries};
 use crate::{Result, rounded};
 
 /// Rounding may move a prediction by at most this share of the target's spread.
@@ -20,24 +21,16 @@ pub(in crate::kernel) enum Plan {
 }
 
 impl Plan {
-    /// Tries few centres, and fewer rows too if that falls short of `local_error`, the mean squared
-    /// error that exact fits reach on small cells.
-    pub fn choose(
-        job: Job<'_>,
-        data: &Data,
-        covariance: &Covariance,
-        lambda: f64,
-        local_error: f64,
-    ) -> Result<Self> {
+    /// Tries few centres, and fewer rows too if that falls short of what exact fits reached on
+    /// small cells while the kernel was `learned`.
+    pub fn choose(data: &Data, learned: &Learned, progress: Progress<'_>) -> Result<Self> {
         const HELD_OUT: usize = 5_000;
         const MOST_ROWS: usize = 3 * MOST_CENTRES;
-        if job.options.centres.is_some()
-            || data.rows() <= MOST_CENTRES
-            || merge_repeats(data).0.rows() <= MOST_CENTRES
-        {
+        if data.rows() <= MOST_CENTRES || merge_repeats(data).0.rows() <= MOST_CENTRES {
             return Ok(Self::FewCentres);
         }
-        let data = data.sample(MOST_ROWS);
+        let data = data.sample(MOST_ROWS).select_inputs(&learned.candidate.inputs);
+        let (covariance, lambda) = (&learned.candidate.covariance(), learned.lambda());
         let Some(fold) = data.folds(data.rows() / HELD_OUT).next() else {
             return Ok(Self::FewCentres);
         };
@@ -52,16 +45,10 @@ impl Plan {
             errors.sum::<f64>() / predicted.as_slice().len() as f64
         };
         let few_centres =
-            error(solve(&train, covariance, lambda, Some(LOW_RANK_CENTRES), job.progress)?);
-        let good_enough = few_centres <= 1.05 * local_error
+            error(solve(&train, covariance, lambda, Some(LOW_RANK_CENTRES), progress)?);
+        let good_enough = few_centres <= 1.05 * learned.error
             || few_centres
-                <= error(solve(
-                    &train.sample(MOST_CENTRES),
-                    covariance,
-                    lambda,
-                    None,
-                    job.progress,
-                )?);
+                <= error(solve(&train.sample(MOST_CENTRES), covariance, lambda, None, progress)?);
         Ok(if good_enough { Self::FewCentres } else { Self::FewerRows })
     }
 }
