@@ -3,6 +3,7 @@
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::header::Header;
+use super::loops::{stay_rolled, uncounted};
 use super::{Labels, ModelError, PredictError, Reader};
 use crate::Real;
 use crate::scaling::Summary;
@@ -122,7 +123,8 @@ pub(super) fn covers(spans: &[Span], inputs: &[f32]) -> Result<bool, PredictErro
         return Err(PredictError::Inputs { needed: spans.len() });
     }
     let mut inside = true;
-    for (input, (&value, span)) in inputs.iter().zip(spans).enumerate() {
+    for (input, (&value, span)) in uncounted(inputs).iter().zip(uncounted(spans)).enumerate() {
+        stay_rolled::<1>();
         if !Real::is_finite(value) {
             return Err(PredictError::NotFinite { input });
         }

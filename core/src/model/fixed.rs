@@ -13,6 +13,7 @@
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, transmute_mut};
 
+use super::loops::{stay_rolled, uncounted};
 use super::{Coverage, Envelope, Family, Model, ModelError, PredictError, Reader, Span};
 
 /// The fixed-point format of one column: a binary point, and an origin amid the training range.
@@ -156,7 +157,7 @@ pub fn evaluate<'a>(
     scratch: &mut [f32],
 ) -> bool {
     let Some(grids) = family.grids() else { return false };
-    let codes = inputs.iter().zip(grids.inputs).map(
+    let codes = uncounted(inputs).iter().zip(uncounted(grids.inputs)).map(
         #[inline(always)]
         |(&value, grid)| grid.code(grid.scale(value)),
     );
@@ -192,10 +193,18 @@ impl<'a, F: Family<'a>> Model<'a, F> {
             return Err(PredictError::Inputs { needed: grids.inputs.len() });
         }
         let mut inside = true;
-        for ((scaled, grid), span) in inputs.iter().zip(grids.inputs).zip(self.envelope.inputs) {
+        for ((scaled, grid), span) in uncounted(inputs)
+            .iter()
+            .zip(uncounted(grids.inputs))
+            .zip(uncounted(self.envelope.inputs))
+        {
+            stay_rolled::<1>();
             inside &= (grid.scale(span.low)..=grid.scale(span.high)).contains(scaled);
         }
-        let codes = inputs.iter().zip(grids.inputs).map(|(&scaled, grid)| grid.code(scaled));
+        let codes = uncounted(inputs)
+            .iter()
+            .zip(uncounted(grids.inputs))
+            .map(|(&scaled, grid)| grid.code(scaled));
         inside &= self.body.evaluate_codes(codes, outputs, scratch);
         for (output, grid) in outputs.iter_mut().zip(grids.outputs) {
             inside &= grid.restore(output);

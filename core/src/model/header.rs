@@ -85,5 +85,10 @@ impl Header {
 /// The CRC-32 of zlib and Ethernet. It goes bit by bit, since a table would cost 1 KiB of flash.
 pub(super) fn checksum(model: &[u8]) -> u32 {
     const CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
-    CRC.checksum(model.get(core::mem::offset_of!(Header, version)..).unwrap_or_default())
+    let mut digest = CRC.digest();
+    for &byte in model.get(core::mem::offset_of!(Header, version)..).unwrap_or_default() {
+        super::loops::stay_rolled::<1>();
+        digest.update(&[byte]);
+    }
+    digest.finalize()
 }

@@ -12,6 +12,7 @@ pub mod fixed;
 mod header;
 pub mod kernel_sum;
 mod linear;
+mod loops;
 pub mod network;
 pub mod polynomial;
 mod reader;

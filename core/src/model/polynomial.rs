@@ -3,6 +3,7 @@
 //! On smooth data with no noise, nothing else is as accurate in as few bytes.
 
 use super::fixed::Grid;
+use super::loops::{stay_rolled, uncounted};
 use super::{Envelope, Family, FamilyId, ModelError, Reader};
 use crate::Real;
 use crate::scaling::Scaling;
@@ -67,13 +68,17 @@ impl<'a> Family<'a> for Polynomial<'a> {
 
     #[inline(always)]
     fn evaluate(&self, inputs: &[f32], outputs: &mut [f32], scratch: &mut [f32]) -> bool {
-        for ((scaled, &input), &grid) in scratch.iter_mut().zip(inputs).zip(self.grids) {
+        for ((scaled, &input), &grid) in
+            uncounted(&mut *scratch).iter_mut().zip(uncounted(inputs)).zip(uncounted(self.grids))
+        {
+            stay_rolled::<1>();
             *scaled = Self::scaling(grid).apply(input);
         }
         outputs.fill(0.0);
-        let mut rows = self.coefficients.chunks(outputs.len().max(1));
+        let mut rows = uncounted(self.coefficients).chunks(outputs.len().max(1));
         let (constants, mut monomial) = (rows.next(), Monomials::new(self.grids.len()));
         for coefficients in rows {
+            stay_rolled::<1>();
             monomial.advance();
             add_scaled(outputs, monomial.value(scratch), coefficients);
         }
@@ -127,7 +132,7 @@ impl Monomials {
         let mut values =
             factors.map(|&factor| variables.get(usize::from(factor)).copied().unwrap_or_default());
         let first = values.next().unwrap_or(T::ONE);
-        values.fold(first, |product, value| product * value)
+        values.inspect(|_| stay_rolled::<1>()).fold(first, |product, value| product * value)
     }
 
     /// Moves on to the next, as an odometer does whose every wheel stops at the one above it.
@@ -135,6 +140,7 @@ impl Monomials {
     pub fn advance(&mut self) {
         let mut wheels = self.factors.get_mut(..self.degree).unwrap_or_default();
         while let Some((wheel, above)) = wheels.split_first_mut() {
+            stay_rolled::<1>();
             if *wheel < above.first().copied().unwrap_or(self.last_variable) {
                 *wheel += 1;
                 return;

@@ -5,9 +5,9 @@ use rayon::prelude::*;
 use super::contender::contenders;
 use super::room::file_bytes;
 use super::{Contender, Errors, Proposal, Room};
-use crate::Result;
 use crate::compact::Lesson;
 use crate::train::{Data, Fold, Job};
+use crate::{Error, Result};
 
 /// With fewer rows, none are held out.
 const FEWEST_ROWS: usize = 6;
@@ -47,6 +47,11 @@ impl<'a> Contest<'a> {
     pub fn new(job: Job<'a>, data: &Data, enough: usize) -> Result<Self> {
         (job.progress)("studying the data", 0, 1);
         let can_judge = data.rows() >= FEWEST_ROWS;
+        if contenders(job.options, can_judge).is_empty() {
+            return Err(Error::Data(format!(
+                "with fewer than {FEWEST_ROWS} rows only a line in f32 can be fitted; leave out --model and --precision"
+            )));
+        }
         let count = (data.rows() / MOST_HELD_OUT).max(5);
         let folds: Vec<Fold> = match can_judge {
             true => data.folds(count).take((enough * count).div_ceil(data.rows())).collect(),

@@ -5,6 +5,7 @@ use smolfit_core::model::fixed::Grid;
 use smolfit_core::model::{Compact, FamilyId, Span};
 use smolfit_core::vector::dot;
 
+use super::lanes::{BATCH, flat};
 use super::lesson::Lesson;
 use super::surface::{Size, Surface};
 use crate::Result;
@@ -154,11 +155,10 @@ impl Numbers {
         self.gaps.iter().chain(rows.flatten()).copied()
     }
 
-    /// Stretches an axis as far as 16 bits hold its weights, its centres and `reach` either way.
+    /// Stretches an axis as far as 16 bits hold its weights, and `reach` either way.
     fn stretch_axis(&mut self, axis: usize, reach: f64) {
         let one = f64::from(1 << Compact::PROJECTION_BITS);
         let weights = &mut self.axes[axis];
-        let reach = largest(self.centres.iter().map(|centre| centre[2 * axis])).max(reach);
         // Rounding may add to each weight's magnitude.
         let limit = f64::from(Compact::PROJECTION_LIMIT) - weights.len() as f64;
         let gain = (LARGEST / reach)
@@ -173,7 +173,7 @@ impl Numbers {
     }
 
     /// Puts an output on the finest grid on which its weights fit 16 bits, and returns that grid.
-    fn place_output(&mut self, output: usize) -> Grid {
+    fn place_output(&mut self, output: usize, mean_bumps: &[f64]) -> Grid {
         let (one, dropped) =
             (f64::from(1 << Compact::BUMP_BITS), f64::from(1 << Compact::WEIGHT_BITS));
         let place = 2 * self.axes.len() + output;
@@ -185,19 +185,31 @@ impl Numbers {
         let code = reading(grid);
         offset[0] = code.of(offset[0]) * dropped / one;
         slopes.iter_mut().for_each(|slope| *slope *= dropped / code.step);
-        self.centres.iter_mut().for_each(|centre| centre[place] *= dropped / one / code.step);
+        for (centre, mean_bump) in self.centres.iter_mut().zip(mean_bumps) {
+            centre[place] *= dropped / one / code.step;
+            // The roundings of wide bumps would add up to a bias.
+            offset[0] += (centre[place] - centre[place].round()) * mean_bump;
+        }
         grid
     }
 
-    /// Gives each centre's distances as many fraction bits as its sharpest axis leaves.
+    /// Turns each position and sharpness into a sharpness and an offset, with as many fraction bits
+    /// as the centre's largest leaves, and returns those bits.
     fn refine_distances(&mut self) -> Vec<u8> {
         let (allowed, geometry) = (Compact::DISTANCE_BITS, 2 * self.axes.len());
+        let (dropped, limit) =
+            (f64::from(1 << Compact::SHARPNESS_BITS), f64::from(Compact::OFFSET_LIMIT));
         let refine = |centre: &mut Vec<f64>| {
             let geometry = centre[..geometry].as_chunks_mut().0;
-            let spare =
-                (LARGEST / largest(geometry.iter().map(|&[_, sharpness]| sharpness))).log2();
-            let bits = (spare as u8).clamp(*allowed.start(), *allowed.end());
-            geometry.iter_mut().for_each(|[_, sharpness]| *sharpness *= f64::from(1 << bits));
+            let fill =
+                geometry.iter().map(|&[c, s]| (s / LARGEST).max(s * c.abs() / dropped / limit));
+            let bits = (-largest(fill).log2() as u8).clamp(*allowed.start(), *allowed.end());
+            for pair in geometry {
+                let sharpness = (pair[1] * f64::from(1 << bits)).round().min(LARGEST);
+                // The device rounds z and the product down, and adds 1 to z.
+                let offset = 0.5 - sharpness * (pair[0] + 0.5) / dropped;
+                *pair = [sharpness, offset.clamp(-limit, limit)];
+            }
             bits
         };
         self.centres.iter_mut().map(refine).collect()
@@ -247,7 +259,14 @@ fn in_integers(surface: &Surface, lesson: &Lesson) -> Result<Fit> {
         .iter()
         .enumerate()
         .for_each(|(axis, reach)| numbers.stretch_axis(axis, HEADROOM * reach));
-    grids.extend((0..surface.size.outputs).map(|output| numbers.place_output(output)));
+    let (mut mean_bumps, batches) = (vec![0.0; surface.size.centres], lesson.sample.first(1024));
+    let rows = (batches.len() * BATCH) as f64;
+    surface.sweep(batches, |pass, _| {
+        for (mean, closeness) in mean_bumps.iter_mut().zip(&pass.closeness) {
+            *mean += f64::from(dot(flat(closeness), flat(closeness))) / rows;
+        }
+    });
+    grids.extend((0..surface.size.outputs).map(|output| numbers.place_output(output, &mean_bumps)));
     let distance_bits = numbers.refine_distances();
     Fit::new(FamilyId::COMPACT, numbers.inputs.clone(), |writer| {
         writer.put(&grids[..]);

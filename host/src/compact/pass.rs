@@ -233,3 +233,33 @@ impl Pass {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::descent::Sums;
+    use super::*;
+    use crate::train::Data;
+
+    #[test]
+    fn the_gradient_matches_finite_differences() {
+        let wave = |at: usize| (1.7 * at as f64).sin();
+        let columns = |count| Matrix::from_fn(BATCH, count, |row, at| wave(row * (at + count)));
+        let sample = Sample::ordered(&Data::new(columns(4), columns(2), 0));
+        let size = Size { inputs: vec![0, 2, 3], outputs: 2, axes: 2, centres: 3 };
+        let parameters = (1..=size.parameters()).map(|at| wave(at) as f32).collect();
+        let (surface, mut sums) =
+            (Surface { parameters, size: size.clone() }, Sums::new(size.parameters()));
+        surface.sweep(sample.first(BATCH), |pass, batch| pass.backward(&surface, batch, &mut sums));
+
+        for (at, &slope) in sums.total().iter().enumerate() {
+            let [below, above] = [-0.003, 0.003].map(|step| {
+                let mut moved = surface.clone();
+                moved.parameters[at] += step;
+                moved.error(&sample, BATCH)
+            });
+            // The gradient is of half the summed squares, and the error is their mean.
+            let expected = (above - below) / 0.006 * BATCH as f64;
+            assert!((f64::from(slope) - expected).abs() < 0.05, "{at}: {slope} for {expected}");
+        }
+    }
+}

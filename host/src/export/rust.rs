@@ -79,6 +79,7 @@ impl Model {{
     pub const CHECKSUM: u32 = {checksum:#010x};
 
     /// Verifies the bytes in flash. Call it once, at start-up.
+    #[inline(never)]
     pub fn load() -> Result<Self, ModelError> {{
         smolfit_core::Model::<{family}<'_>>::load(&BYTES.0).map(|_| Self(()))
     }}

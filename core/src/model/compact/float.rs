@@ -1,6 +1,7 @@
 //! The compact model in `f32`, for fits that are more precise than 16 bits.
 
 use super::Parameters;
+use crate::model::loops::{stay_rolled, uncounted};
 use crate::model::{Envelope, Family, FamilyId, ModelError, Reader};
 use crate::vector::{add_scaled, carve, dot};
 
@@ -39,11 +40,14 @@ impl<'a> Family<'a> for CompactF32<'a> {
     #[inline(always)]
     fn evaluate(&self, inputs: &[f32], outputs: &mut [f32], mut scratch: &mut [f32]) -> bool {
         let centred = carve(&mut scratch, self.origins.len());
-        for ((centred, input), origin) in centred.iter_mut().zip(inputs).zip(self.origins) {
+        for ((centred, input), origin) in
+            uncounted(&mut *centred).iter_mut().zip(uncounted(inputs)).zip(uncounted(self.origins))
+        {
+            stay_rolled::<1>();
             *centred = input - origin;
         }
         let point = scratch;
-        for (coordinate, axis) in point.iter_mut().zip(self.parameters.axes()) {
+        for (coordinate, axis) in uncounted(&mut *point).iter_mut().zip(self.parameters.axes()) {
             *coordinate = dot(axis, centred);
         }
 

@@ -5,13 +5,18 @@
 
 use core::ops::RangeInclusive;
 
-use super::Parameters;
+use zerocopy::transmute;
+
+use super::{Parameters, bump};
 use crate::model::fixed::{self, Grids, saturate};
+use crate::model::loops::{stay_rolled, uncounted};
 use crate::model::{Envelope, Family, FamilyId, ModelError, Reader};
 use crate::vector::carve;
 
 /// The body of a compact model that computes in integers: its [`Grids`], its [`Parameters`], which
 /// apply to the codes of the inputs, and for each centre the fraction bits of its distances.
+///
+/// On each axis a centre holds s and an offset o, and its distance is (s(z + 1) ≫ 16) + o.
 #[derive(Clone, Copy, Debug)]
 pub struct Compact<'a> {
     grids: Grids<'a>,
@@ -24,12 +29,14 @@ impl<'a> Compact<'a> {
     pub const PROJECTION_BITS: u32 = 14;
     /// The most that the magnitudes in a row of the projection may add up to.
     pub const PROJECTION_LIMIT: u32 = u16::MAX as u32;
-    /// The bits dropped from a product s(z − c).
+    /// The largest magnitude of an offset o.
+    pub const OFFSET_LIMIT: u16 = (1 << 14) - 2;
+    /// The bits dropped from a product of s and z.
     pub const SHARPNESS_BITS: u32 = 16;
     /// The fraction bits that a distance may have. More are finer, and fewer allow sharper bumps.
-    pub const DISTANCE_BITS: RangeInclusive<u8> = 2..=15;
+    pub const DISTANCE_BITS: RangeInclusive<u8> = 2..=12;
     /// The fraction bits of a bump's value, and of the constant 1 that b multiplies.
-    pub const BUMP_BITS: u32 = 15;
+    pub const BUMP_BITS: u32 = bump::BITS;
     /// The bits dropped from a product with a, b or w.
     pub const WEIGHT_BITS: u32 = 12;
     /// The most inputs and centres together. Each adds up to 2^18 to an output.
@@ -59,14 +66,21 @@ impl<'a> Family<'a> for Compact<'a> {
         Ok(Self { grids, parameters, distance_bits })
     }
 
+    #[inline(always)]
     fn verify(&self) -> Result<(), ModelError> {
-        let magnitude = |number: &i16| u32::from(number.unsigned_abs());
-        let bounded =
-            |axis: &[i16]| axis.iter().map(magnitude).sum::<u32>() <= Self::PROJECTION_LIMIT;
-        let mut geometry = self.parameters.centres().flat_map(|(geometry, _)| geometry);
-        let sound = self.parameters.axes().all(bounded)
-            && geometry.all(|&[_, sharpness]| sharpness >= 0)
-            && self.distance_bits.iter().all(|bits| Self::DISTANCE_BITS.contains(bits));
+        let mut sound = true;
+        for axis in self.parameters.axes() {
+            let magnitudes = uncounted(axis).iter().map(|weight| u32::from(weight.unsigned_abs()));
+            sound &=
+                magnitudes.inspect(|_| stay_rolled::<1>()).sum::<u32>() <= Self::PROJECTION_LIMIT;
+        }
+        for ((geometry, _), bits) in self.parameters.centres().zip(self.distance_bits) {
+            sound &= Self::DISTANCE_BITS.contains(bits);
+            for &[sharpness, offset] in uncounted(geometry) {
+                stay_rolled::<1>();
+                sound &= sharpness >= 0 && offset.unsigned_abs() <= Self::OFFSET_LIMIT;
+            }
+        }
         sound.then_some(()).ok_or(ModelError::Malformed)
     }
 
@@ -93,11 +107,14 @@ impl<'a> Family<'a> for Compact<'a> {
         mut scratch: &mut [i32],
     ) -> bool {
         let codes = carve(&mut scratch, self.parameters.inputs);
-        codes.iter_mut().zip(inputs).for_each(|(code, input)| *code = input.into());
+        for (code, input) in uncounted(&mut *codes).iter_mut().zip(inputs) {
+            stay_rolled::<1>();
+            *code = input.into();
+        }
         let mut supported = self.parameters.avoids_gaps(codes);
 
         let point = scratch;
-        for (coordinate, axis) in point.iter_mut().zip(self.parameters.axes()) {
+        for (axis, coordinate) in self.parameters.axes().zip(uncounted(&mut *point)) {
             let exact = sum_of_products(axis, codes, 0) >> Self::PROJECTION_BITS;
             *coordinate = saturate(exact).into();
             supported &= *coordinate == exact;
@@ -108,7 +125,8 @@ impl<'a> Family<'a> for Compact<'a> {
             *output = offset.wrapping_add(sum_of_products(slopes, codes, Self::WEIGHT_BITS));
         }
         for ((geometry, heights), &bits) in self.parameters.centres().zip(self.distance_bits) {
-            let bump = bump(squared_distance(point, geometry), 2 * u32::from(bits));
+            let bits = 2 * u32::from(bits);
+            let bump = bump::bump(denominator(point, geometry, bits), bits);
             for (output, &height) in outputs.iter_mut().zip(heights) {
                 *output =
                     output.wrapping_add(bump.wrapping_mul(height.into()) >> Self::WEIGHT_BITS);
@@ -116,17 +134,6 @@ impl<'a> Family<'a> for Compact<'a> {
         }
         supported
     }
-}
-
-/// 1/(1 + d²)² with [`Compact::BUMP_BITS`] fraction bits, given d² with `bits` of them.
-#[inline(always)]
-fn bump(squared_distance: u32, bits: u32) -> i32 {
-    // The numerator leaves the denominator 16 fraction bits at most.
-    let kept = bits.min(u32::BITS - 1 - Compact::BUMP_BITS);
-    let one: u32 = 1 << kept;
-    let denominator = one.saturating_add(squared_distance.wrapping_shr(bits - kept));
-    let closeness = (one << Compact::BUMP_BITS).checked_div(denominator).unwrap_or(0);
-    (closeness.wrapping_mul(closeness) >> Compact::BUMP_BITS).cast_signed()
 }
 
 /// Σ (weight · value) ≫ `shift`
@@ -137,13 +144,13 @@ fn sum_of_products(weights: &[i16], values: &[i32], shift: u32) -> i32 {
     products.fold(0, |sum, product| sum.wrapping_add(product >> shift))
 }
 
-/// Σ (s(z − c))², which saturates where the bump has long been zero.
+/// 1 + Σ distance² with `bits` fraction bits, which saturates only where the bump is under one unit.
 #[inline(always)]
-fn squared_distance(point: &[i32], geometry: &[[i16; 2]]) -> u32 {
+fn denominator(point: &[i32], geometry: &[[i16; 2]], bits: u32) -> u32 {
     // Each square is below 2^30, so four of them add up without a check.
     let (point_fours, point_rest) = point.as_chunks::<4>();
     let (geometry_fours, geometry_rest) = geometry.as_chunks::<4>();
-    let mut sum = sum_of_squares(point_rest, geometry_rest);
+    let mut sum = sum_of_squares(point_rest, geometry_rest).wrapping_add(1_u32.wrapping_shl(bits));
     for (point, geometry) in point_fours.iter().zip(geometry_fours) {
         sum = sum.saturating_add(sum_of_squares(point, geometry));
     }
@@ -152,11 +159,12 @@ fn squared_distance(point: &[i32], geometry: &[[i16; 2]]) -> u32 {
 
 #[inline(always)]
 fn sum_of_squares(point: &[i32], geometry: &[[i16; 2]]) -> u32 {
-    const HALF: i32 = 1 << (Compact::SHARPNESS_BITS - 1);
     let mut sum = 0_u32;
-    for (coordinate, &[position, sharpness]) in point.iter().zip(geometry) {
-        let product = coordinate.wrapping_sub(position.into()).wrapping_mul(sharpness.into());
-        let distance = product.wrapping_add(HALF) >> Compact::SHARPNESS_BITS;
+    for (&coordinate, &pair) in point.iter().zip(geometry) {
+        // As one word the pair is o · 2^16 + s, so a Cortex-M4 takes one load and two instructions.
+        let word: i32 = transmute!(pair);
+        let product = i32::from(word as i16) * i32::from(coordinate as i16);
+        let distance = product.wrapping_add(word) >> Compact::SHARPNESS_BITS;
         sum = sum.wrapping_add((distance * distance).cast_unsigned());
     }
     sum

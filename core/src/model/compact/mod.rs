@@ -6,6 +6,7 @@
 //! and a sharpness sⱼₖ of its own. [`Compact`] computes this in integers, and [`CompactF32`] in
 //! `f32`. Both keep their numbers as [`Parameters`].
 
+mod bump;
 mod float;
 mod integer;
 
@@ -13,6 +14,7 @@ pub use float::CompactF32;
 pub use integer::Compact;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
+use super::loops::{stay_rolled, uncounted};
 use super::{Envelope, ModelError, Reader};
 
 /// The counts that start the body.
@@ -39,7 +41,7 @@ pub struct Parameters<'a, N> {
     pub projection: &'a [N],
     /// For each output, w and then b.
     pub planes: &'a [N],
-    /// For each centre, c and s on each axis in turn, and then a for each output.
+    /// For each centre, a pair for each axis, and then a for each output. In `f32` it is c and s.
     pub centres: &'a [N],
     inputs: usize,
     outputs: usize,
@@ -71,7 +73,7 @@ impl<'a, N: FromBytes + Immutable + PartialOrd> Parameters<'a, N> {
     /// Each row of A.
     #[inline(always)]
     fn axes(&self) -> impl Iterator<Item = &'a [N]> + use<'a, N> {
-        rows(self.projection, self.inputs)
+        rows(uncounted(self.projection), self.inputs)
     }
 
     /// Each output's w and b.
@@ -80,7 +82,7 @@ impl<'a, N: FromBytes + Immutable + PartialOrd> Parameters<'a, N> {
         rows(self.planes, self.inputs + 1).map_while(<[N]>::split_last)
     }
 
-    /// Each centre's c and s on each axis, and its a for each output.
+    /// Each centre's pair for each axis, and its a for each output.
     #[inline(always)]
     fn centres(&self) -> impl Iterator<Item = (&'a [[N; 2]], &'a [N])> + use<'a, N> {
         let geometry = 2 * usize::from(self.shape.axes);
@@ -104,11 +106,15 @@ impl<'a, N: FromBytes + Immutable + PartialOrd> Parameters<'a, N> {
     }
 }
 
-/// Like `chunks_exact`, but with no division, which a Cortex-M0 would have to call for.
+/// Like `chunks_exact`, but with no division, which a Cortex-M0 would have to call for. The
+/// loop over rows stays rolled, and one over a row of known width need not.
 #[inline(always)]
 fn rows<N>(mut numbers: &[N], width: usize) -> impl Iterator<Item = &[N]> {
     core::iter::from_fn(
         #[inline(always)]
-        move || numbers.split_off(..width),
+        move || {
+            stay_rolled::<1>();
+            numbers.split_off(..width)
+        },
     )
 }

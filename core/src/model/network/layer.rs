@@ -2,8 +2,8 @@
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use super::loops::{apart, stay_rolled};
 use super::{Activation, Weight};
+use crate::model::loops::{apart, stay_rolled};
 use crate::model::{ModelError, Reader};
 
 /// A dense layer interleaves the weights of this many units, so that they share each input's load.

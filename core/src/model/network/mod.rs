@@ -33,7 +33,6 @@
 
 mod activation;
 mod layer;
-mod loops;
 mod stack;
 mod weight;
 mod write;

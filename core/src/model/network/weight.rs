@@ -6,8 +6,8 @@ use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use super::Activation;
 use super::activation::{TANH_OUTPUT_BITS, integer_tanh};
-use super::loops::{apart, stay_rolled};
 use crate::model::fixed::saturate;
+use crate::model::loops::{apart, stay_rolled};
 
 /// A 16-bit bias counts in units of 2^this.
 pub const BIAS_BITS: u32 = 15;

@@ -19,3 +19,11 @@ pub fn stay_rolled<const LANES: usize>() {
         core::hint::black_box(());
     }
 }
+
+/// Hides the length of `items` from the compiler, which unrolls in full any loop of a small, known
+/// length. With [`stay_rolled`], a loop takes the same flash for any model if this hides the
+/// length of every slice that it goes over.
+#[inline(always)]
+pub fn uncounted<Slice>(items: Slice) -> Slice {
+    core::hint::black_box(items)
+}
