@@ -66,7 +66,7 @@ impl<'a, T: Real> Flow<'a, T> {
         add_scaled(gradient, -T::ONE, targets);
         Ok(Self {
             rule,
-            share: Setting::StepSize.check(share)?.smaller(T::ONE),
+            share: checked_share(share)?,
             time: T::ZERO,
             resolution: largest_magnitude(targets) * T::EPSILON.sqrt(),
             gradient,
@@ -74,6 +74,12 @@ impl<'a, T: Real> Flow<'a, T> {
             direction: carve(&mut workspace, size),
             response: workspace,
         })
+    }
+
+    /// Changes how far each further step goes.
+    pub fn set_share(&mut self, share: T) -> Result<(), FitError> {
+        self.share = checked_share(share)?;
+        Ok(())
     }
 
     /// Takes one step, but not past the time `until`. False once it is there, or has come to rest.
@@ -120,4 +126,8 @@ impl<'a, T: Real> Flow<'a, T> {
     pub fn time(&self) -> T {
         self.time
     }
+}
+
+fn checked_share<T: Real>(share: T) -> Result<T, FitError> {
+    Ok(Setting::StepSize.check(share)?.smaller(T::ONE))
 }

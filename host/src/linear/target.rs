@@ -173,7 +173,7 @@ impl Task<'_> {
         let notice = match (is_exact, time) {
             (true, _) => None,
             (false, Some(time)) => Some(format!(
-                "the flow ran out of steps at time {}; it is too stiff to follow further",
+                "the flow is stiff on these inputs, so it was followed only roughly, to time {}",
                 crate::rounded(time)
             )),
             (false, None) => Some(

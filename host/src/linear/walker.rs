@@ -63,9 +63,13 @@ pub fn start<'a>(
         }
         Plan::AdaptiveSteps { rule, share } | Plan::TimedFlow { rule, share } => {
             memory.resize(flow::workspace_len(size), 0.0);
-            let is_timed = matches!(plan, Plan::TimedFlow { .. });
+
             let flow = Flow::new(gram, moments, rule, share, memory)?;
-            Box::new(AdaptiveSteps { problem, flow, is_timed, steps: 0, is_cut_short: false })
+            let walk = AdaptiveSteps { problem, flow, steps: 0 };
+            match plan {
+                Plan::TimedFlow { .. } => Box::new(TimedFlow { walk, share, stage: 1 }),
+                _ => Box::new(walk),
+            }
         }
         Plan::Penalised(ref shape) => {
             *memory = shape.costs(problem)?;
@@ -144,19 +148,12 @@ impl Walker for FixedSteps<'_> {
 struct AdaptiveSteps<'a> {
     problem: &'a Problem<'a>,
     flow: Flow<'a, f64>,
-    /// Whether positions are times, rather than steps.
-    is_timed: bool,
     steps: u32,
-    is_cut_short: bool,
 }
 
-impl Walker for AdaptiveSteps<'_> {
-    fn reach(&mut self, position: f64) -> Result<bool> {
-        let (until, limit) = if self.is_timed {
-            (position, step_limit(self.problem))
-        } else {
-            (f64::INFINITY, position as u32)
-        };
+impl AdaptiveSteps<'_> {
+    /// Steps until the time `until`, and says whether `limit` steps in all came first.
+    fn advance(&mut self, until: f64, limit: u32) -> bool {
         vectorised(
             #[inline(always)]
             || {
@@ -165,20 +162,52 @@ impl Walker for AdaptiveSteps<'_> {
                 }
             },
         );
-        self.is_cut_short = self.is_timed && self.steps == limit;
-        Ok(if self.is_timed { self.flow.time() >= until } else { self.steps == limit })
+        self.steps >= limit
+    }
+}
+
+impl Walker for AdaptiveSteps<'_> {
+    fn reach(&mut self, steps: f64) -> Result<bool> {
+        Ok(self.advance(f64::INFINITY, steps as u32))
     }
 
     fn weights(&self) -> &[f64] {
         self.flow.weights()
     }
 
+    fn time(&self) -> Option<f64> {
+        Some(self.flow.time())
+    }
+}
+
+/// A flow to a given time. If it proves too stiff for its steps, they grow tenfold, stage by stage.
+struct TimedFlow<'a> {
+    walk: AdaptiveSteps<'a>,
+    share: f64,
+    stage: u32,
+}
+
+impl Walker for TimedFlow<'_> {
+    fn reach(&mut self, time: f64) -> Result<bool> {
+        const STAGES: u32 = 4;
+        let per_stage = step_limit(self.walk.problem) / STAGES;
+        while self.walk.advance(time, self.stage * per_stage) && self.stage < STAGES {
+            (self.stage, self.share) = (self.stage + 1, self.share * 10.0);
+            self.walk.flow.set_share(self.share)?;
+        }
+        Ok(self.walk.flow.time() >= time)
+    }
+
+    fn weights(&self) -> &[f64] {
+        self.walk.weights()
+    }
+
     fn finish(&mut self) -> Result<bool> {
-        Ok(!self.is_cut_short)
+        Ok(self.stage == 1)
     }
 
     fn time(&self) -> Option<f64> {
-        Some(self.flow.time())
+        self.walk.time()
     }
 }
 

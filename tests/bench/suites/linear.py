@@ -196,8 +196,8 @@ def ridge_errors(rows: int, condition: float, seed: int) -> list[float]:
     truth = rng.normal(size=10)
     file = save(f"ridge-{seed}.csv", inputs, inputs @ truth + rng.normal(size=rows))
     fits = [
-        train(file, "--no-scaling", "--threads", 1, "--lambda", *flags).json
-        for flags in [[0], ["cv", "--folds", 10], ["gcv"], ["convex", "--folds", 10]]
+        train(file, "--no-scaling", "--threads", 1, "--lambda", *flags.split()).json
+        for flags in ["0", "cv --folds 10", "gcv", "convex --folds 10"]
     ]
     return [float(np.sum((np.array(fit["coefficients"]) - truth) ** 2)) for fit in fits]
 
@@ -205,10 +205,10 @@ def ridge_errors(rows: int, condition: float, seed: int) -> list[float]:
 def convex_tuning(page: Page) -> None:
     figure = Figure(figsize=(9, 3.4), layout="constrained")
     left, right = figure.subplots(1, 2)
-    conditions, counts = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5], [15, 25, 50, 100, 200]
+    conditions, counts = [10**power for power in range(6)], [15, 25, 50, 100, 200]
     for axes, label, places, cases in [
         (left, "Condition number of XᵀX (50 rows)", conditions, [(50, c) for c in conditions]),
-        (right, "Rows (condition number 1,000)", counts, [(n, 1e3) for n in counts]),
+        (right, "Rows (condition number 1,000)", counts, [(n, 1000) for n in counts]),
     ]:
         medians = [np.median(over_seeds(partial(ridge_errors, *case), 20), 0) for case in cases]
         names = ["Least squares", "10-fold cross-validation", "GCV", "Convex tuning"]

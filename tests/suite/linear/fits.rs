@@ -198,3 +198,24 @@ fn mistakes_are_named() {
         sandbox.attempt(&format!("train data.csv --model linear {flags}")).failed(status, words);
     }
 }
+
+#[test]
+fn a_gram_matrix_that_is_mostly_zeros_decomposes() {
+    for seed in 0..6 {
+        let rows = correlated((300, 200), 0.0, &[1.0, -1.0], 0.1, seed);
+        let (inputs, target) = split(&rows);
+        let inputs =
+            Matrix::from_fn(
+                300,
+                200,
+                |i, j| if j < 2 || j % 23 == 0 { inputs[(i, j)] } else { 0.0 },
+            );
+        let tuning = smolfit::convex::tune_linear(
+            &inputs,
+            &target,
+            &[(240..300).collect()],
+            Default::default(),
+        );
+        assert!(tuning.unwrap().best_ridge_loss < 0.02);
+    }
+}
