@@ -163,8 +163,12 @@ impl Eigen {
             Default::default(),
         );
         let mut scratch = MemBuffer::new(needs);
+        // faer's iteration can fail to converge on a cluster of exact zeros, so move them off zero.
+        let shift = 1e-10 * lower.diagonal().column_vector().iter().fold(1e-280, |a, &b| b.max(a));
+        let mut shifted = lower.to_owned();
+        (0..size).for_each(|index| shifted[(index, index)] += shift);
         evd::self_adjoint_evd(
-            lower,
+            shifted.as_ref(),
             values.as_mut(),
             Some(vectors.as_mut()),
             par,
@@ -173,7 +177,7 @@ impl Eigen {
         )
         .map_err(|_| FitError::NotFinite)?;
         Ok(Self {
-            values: values.column_vector().iter().map(|value| value.max(0.0)).collect(),
+            values: values.column_vector().iter().map(|value| (value - shift).max(0.0)).collect(),
             vectors,
         })
     }
