@@ -116,7 +116,8 @@ impl KernelRecipe<'_> {
             None => {
                 let given = Given {
                     radial: options.kernel.and_then(select::radial),
-                    lambda: select::given_lambda(options),
+                    lambda: select::given_lambda(options)
+                        .or(methods::lambda_within_reach(options, data.rows())),
                     single_term: options.centres.is_some() || !methods::is_ridge(options),
                 };
                 let learned = Learned::new(data, given, progress)?;

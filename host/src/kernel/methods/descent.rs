@@ -20,7 +20,7 @@ use crate::{Error, Result, rounded};
 /// Above this many rows a step is bound by memory, and `f32` halves that.
 const MOST_ROWS_IN_F64: usize = 512;
 /// A search visits about this many entries of K at most, and takes from 1,000 to 20,000 steps.
-const SEARCH_WORK: f64 = 2e10;
+const SEARCH_WORK: f64 = 4e9;
 
 /// One target's descent.
 struct Outcome {
@@ -78,7 +78,7 @@ fn run(
 ) -> Result<(Data, Vec<Outcome>)> {
     let (data, folds) = match job.options.steps {
         Some(_) => (data.clone(), Vec::new()),
-        None => by_fold(data, job.options.tuning_folds()),
+        None => by_fold(data, job.options),
     };
     let outcomes = match data.rows() > MOST_ROWS_IN_F64 {
         true => run_in::<f32>(job, rule, &data, &folds, covariance)?,

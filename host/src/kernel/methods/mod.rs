@@ -41,6 +41,14 @@ pub(super) fn starts_from_median(options: &Options) -> bool {
     !given && matches!(options.method, Some(Sign | Coordinate | Elastic | L1 | Linf))
 }
 
+/// The λ at which to learn a kernel for a first-order method. Ridge does best with a wide kernel and
+/// a tiny λ, but a descent needs about n/λ steps to get there.
+pub(super) fn lambda_within_reach(options: &Options, rows: usize) -> Option<f64> {
+    const STEPS: f64 = 1e4;
+    let takes_steps = !is_ridge(options) && options.method != Some(Method::Flow);
+    takes_steps.then(|| (rows as f64 / STEPS).clamp(0.01, 1.0))
+}
+
 /// Fits standardised `data` by `method`, which is not ridge.
 pub(super) fn fit(
     job: Job<'_>,

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::Result;
 use crate::kernel::{Covariance, select};
 use crate::linalg::Mat;
 use crate::train::Data;
+use crate::{Options, Result};
 
 /// The best point of a path.
 pub(in crate::kernel) struct Best {
@@ -15,11 +15,15 @@ pub(in crate::kernel) struct Best {
     pub loss: f64,
 }
 
-/// The rows reordered so that each of `count` folds holds out one stretch; and those stretches.
-pub(super) fn by_fold(data: &Data, count: usize) -> (Data, Vec<Range<usize>>) {
+/// The rows reordered so that each fold holds out one stretch; and the stretches to try. Unless the
+/// user names a number of folds, those are as few as hold enough rows.
+pub(super) fn by_fold(data: &Data, options: &Options) -> (Data, Vec<Range<usize>>) {
+    const ENOUGH_HELD_OUT: usize = 500;
     let (mut order, mut stretches) = (Vec::new(), Vec::new());
-    for fold in data.folds(count) {
-        stretches.push(order.len()..order.len() + fold.held_out.len());
+    for fold in data.folds(options.tuning_folds()) {
+        if order.len() < ENOUGH_HELD_OUT || options.folds.is_some_and(|folds| folds > 0) {
+            stretches.push(order.len()..order.len() + fold.held_out.len());
+        }
         order.extend(fold.held_out);
     }
     (data.select_rows(&order), stretches)

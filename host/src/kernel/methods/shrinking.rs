@@ -44,11 +44,8 @@ pub(super) fn fit(job: Job<'_>, data: &Data, covariance: &Covariance) -> Result<
     schedule.speed = options.speed.unwrap_or(schedule.speed);
     schedule.floor = options.floor.unwrap_or(schedule.floor);
 
-    let (data, folds) = if options.folds == Some(0) {
-        (data.clone(), Vec::new())
-    } else {
-        by_fold(data, options.tuning_folds())
-    };
+    let (data, folds) =
+        if options.folds == Some(0) { (data.clone(), Vec::new()) } else { by_fold(data, options) };
     let matrix = KernelMatrix::on_the_fly(covariance.points::<f64>(&data.inputs));
     let (mut by_target, mut steps) = (Vec::new(), 0);
     for target in 0..data.targets.columns() {
