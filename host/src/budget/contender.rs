@@ -4,7 +4,7 @@ use super::line::Line;
 use super::{Room, polynomial};
 use crate::compact::{Entrant, Format, Lesson};
 use crate::train::{Fit, Job};
-use crate::{ModelKind, Options, Precision, Result};
+use crate::{ModelKind, Options, Precision, Result, network};
 
 /// One family in one number format. The search offers it one room after another, most often from
 /// large to small, and judges what it proposes on rows that the lesson does not hold.
@@ -33,6 +33,7 @@ pub(super) fn contenders(options: &Options, can_judge: bool) -> Vec<Box<dyn Cont
             && options.network.precision.is_none_or(|wanted| wanted == precision)
             && (can_judge || model == ModelKind::Linear)
     };
+    let is_alone = options.model.is_some();
     let all: [(_, _, Box<dyn Contender>); _] = [
         (ModelKind::Kernel, Precision::I16, Box::new(Entrant::new(Format::Integer, true))),
         (
@@ -41,10 +42,25 @@ pub(super) fn contenders(options: &Options, can_judge: bool) -> Vec<Box<dyn Cont
             Box::new(Entrant::new(Format::Float, !allows(ModelKind::Kernel, Precision::I16))),
         ),
         (ModelKind::Kernel, Precision::F32, Box::new(polynomial::Ridge)),
+        (
+            ModelKind::Network,
+            Precision::I16,
+            Box::new(network::Entrant::new(Precision::I16, is_alone)),
+        ),
+        (
+            ModelKind::Network,
+            Precision::F32,
+            Box::new(network::Entrant::new(Precision::F32, is_alone)),
+        ),
         (ModelKind::Linear, Precision::F32, Box::new(Line::default())),
     ];
     all.into_iter()
         .filter(|&(model, precision, _)| allows(model, precision))
+        // Where a network can win, 16 bits cost it no accuracy and hold twice the weights.
+        .filter(|&(model, precision, _)| {
+            (model, precision) != (ModelKind::Network, Precision::F32)
+                || !allows(model, Precision::I16)
+        })
         .map(|(.., contender)| contender)
         .collect()
 }

@@ -82,7 +82,7 @@ impl Explanation {
     pub fn new(net: &Net, rows: &Rows<'_>) -> Self {
         // For each input and target: the means of the slope, of its size and of its square.
         let mut means = vec![vec![[0.0; 3]; net.outputs()]; net.inputs()];
-        sweep(net, &rows.sample, |pass, count| {
+        sweep(net, rows.sample, |pass, count| {
             for target in 0..net.outputs() {
                 for (means, slopes) in means.iter_mut().zip(pass.slopes(net, target)) {
                     for slope in slopes.0[..count].iter().copied().map(f64::from) {

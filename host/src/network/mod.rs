@@ -8,6 +8,7 @@ mod autoencoder;
 mod codec;
 mod coding;
 mod components;
+mod contender;
 mod describe;
 mod net;
 mod options;
@@ -23,6 +24,7 @@ mod tests;
 mod trainer;
 
 pub use codec::Codec;
+pub(crate) use contender::Entrant;
 pub(crate) use describe::{
     autoencoder_findings, autoencoder_structure, network_findings, network_name, network_structure,
 };
@@ -68,7 +70,7 @@ struct Polish {
 struct Rows<'a> {
     data: &'a Data,
     scales: &'a Scales,
-    sample: Sample,
+    sample: &'a Sample,
 }
 
 struct NetworkRecipe<D> {
@@ -99,11 +101,11 @@ impl<D: Design> Recipe for NetworkRecipe<D> {
 impl<D: Design> NetworkRecipe<D> {
     /// Polishes `found` on all of `data`, and ships it.
     fn finish(&self, found: &mut Found, data: &Data, scales: &Scales) -> Result<Fit> {
-        let rows = Rows { data, scales, sample: Sample::whole(data, scales) };
+        let rows = Rows { data, scales, sample: &Sample::whole(data, scales) };
         let Polish { steps, pace, penalty } = &found.polish;
-        found.net = Trainer::new(found.net.clone(), &rows.sample).anneal(*steps, *pace, penalty);
+        found.net = Trainer::new(found.net.clone(), rows.sample).anneal(*steps, *pace, penalty);
         // Predicting the mean gives about 1.
-        if pass::loss(&found.net, &rows.sample) > 4.0 {
+        if pass::loss(&found.net, rows.sample) > 4.0 {
             return Err(diverged());
         }
         let mut fit = self.design.ship(found, &rows)?;

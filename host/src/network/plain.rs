@@ -68,9 +68,7 @@ impl<'a> Plain<'a> {
 impl Design for Plain<'_> {
     fn search(&self, data: &Data, split: &Split) -> Result<Found> {
         let (options, hidden) = (self.job.options, self.hidden_layers(data));
-        // A unit's sum moves by about the rate times the number of its inputs.
-        let widest = hidden.iter().fold(20, |most, &units| most.max(units));
-        let pace = pace(options, 0.6 / widest as f32)?;
+        let pace = pace(options, adam_rate(&hidden))?;
         let activations = match options.network.activation {
             Some(kind) => vec![kind.into()],
             None => vec![Activation::Tanh, Activation::Relu],
@@ -90,8 +88,7 @@ impl Design for Plain<'_> {
             .collect::<Vec<_>>()
             .into_par_iter()
             .map(|(activation, penalty)| {
-                let mut shape: Vec<_> = hidden.iter().map(|&units| (units, activation)).collect();
-                shape.push((data.targets.columns(), Activation::Linear));
+                let shape = shape(&hidden, activation, data.targets.columns());
                 let net = Net::random(data.inputs.columns(), &shape, &mut data.rng(71));
                 (
                     stop_early(net, split, pace, most_steps, |loss| penalty_at(penalty, loss)),
@@ -129,4 +126,14 @@ impl Design for Plain<'_> {
     fn ship(&self, found: &Found, rows: &Rows<'_>) -> Result<Fit> {
         ship::network(&found.net, rows, &[], self.job.options.network.precision)
     }
+}
+
+/// The units and activation of each layer.
+pub fn shape(hidden: &[usize], activation: Activation, outputs: usize) -> Vec<(usize, Activation)> {
+    hidden.iter().map(|&units| (units, activation)).chain([(outputs, Activation::Linear)]).collect()
+}
+
+/// A step moves a unit's sum by about the rate times its number of inputs, so wide layers go slowly.
+pub fn adam_rate(hidden: &[usize]) -> f32 {
+    0.6 / hidden.iter().fold(20, |most, &units| most.max(units)) as f32
 }

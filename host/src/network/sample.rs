@@ -29,6 +29,12 @@ impl Sample {
         Self::new(data, scales, (0..data.rows()).collect())
     }
 
+    /// Rows that are standardised already.
+    pub fn as_given(data: &Data) -> Self {
+        let (rows, scales) = data.standardised(true);
+        Self::whole(&rows, &scales)
+    }
+
     fn new(data: &Data, scales: &Scales, mut rows: Vec<usize>) -> Self {
         rows.shuffle(&mut data.rng(70));
         let inputs = columns(&data.inputs, &rows, |at, value| scales.inputs[at].apply(value));

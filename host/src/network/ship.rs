@@ -33,7 +33,7 @@ pub fn network(
         net: &net.part(0..net.layers.len(), kept.clone()),
         inputs: &kept.iter().map(|&input| ports[input]).collect::<Vec<_>>(),
         outputs: &Port::outputs(rows.data, rows.scales),
-        peaks: &peaks(net, &rows.sample),
+        peaks: &peaks(net, rows.sample),
         linear_inputs: &kept
             .iter()
             .filter_map(|&input| linear.get(input).copied())
@@ -48,8 +48,7 @@ pub fn network(
 pub fn autoencoder(found: &Found, rows: &Rows<'_>, precision: Option<Precision>) -> Result<Fit> {
     let net = &found.net;
     let (latents, spans): (Vec<Port>, Vec<Span>) = latent_ports(net, rows).unzip();
-    let (channels, peaks): (Vec<usize>, _) =
-        ((0..net.inputs()).collect(), peaks(net, &rows.sample));
+    let (channels, peaks): (Vec<usize>, _) = ((0..net.inputs()).collect(), peaks(net, rows.sample));
     let encoder = Cargo {
         net: &net.part(0..2, channels.clone()),
         inputs: &Port::inputs(rows.data, rows.scales),
@@ -65,7 +64,7 @@ pub fn autoencoder(found: &Found, rows: &Rows<'_>, precision: Option<Precision>)
         linear_inputs: &[],
     };
     // Training rows flatter the fit, and a few held-out ones can miss the tail.
-    let errors = [found.errors.clone(), squared_errors(net, &rows.sample)];
+    let errors = [found.errors.clone(), squared_errors(net, rows.sample)];
     let error_limit = errors.map(percentile_99).into_iter().fold(0.0, f32::max).sqrt();
     let factors: Vec<f32> = rows.scales.inputs.iter().map(|input| input.factor as f32).collect();
     let fit = |family, halves: [super::coding::Body<'_>; 2]| {
@@ -83,7 +82,7 @@ pub fn autoencoder(found: &Found, rows: &Rows<'_>, precision: Option<Precision>)
 /// For each latent, the port that gives it mean 0 and deviation 1, and its range then.
 fn latent_ports(net: &Net, rows: &Rows<'_>) -> impl Iterator<Item = (Port, Span)> {
     let mut columns = vec![Vec::new(); net.layers[1].units];
-    sweep(net, &rows.sample, |pass, count| {
+    sweep(net, rows.sample, |pass, count| {
         for (column, lanes) in columns.iter_mut().zip(pass.values(2)) {
             column.extend_from_slice(&lanes.0[..count]);
         }

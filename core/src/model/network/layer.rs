@@ -7,7 +7,7 @@ use crate::model::loops::{apart, stay_rolled};
 use crate::model::{ModelError, Reader};
 
 /// A dense layer interleaves the weights of this many units, so that they share each input's load.
-pub(super) const BLOCK: usize = 4;
+pub const BLOCK: usize = 4;
 
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]

@@ -38,10 +38,10 @@ mod weight;
 mod write;
 
 pub use activation::{Activation, TANH_INPUT_BITS, TANH_OUTPUT_BITS};
-pub use layer::Layer;
+pub use layer::{BLOCK, Layer};
 pub use stack::{MAX_LAYERS, Stack};
 pub use weight::{BIAS_BITS, Weight};
-pub use write::{LayerParts, write_stack};
+pub use write::{LayerParts, dense_len, write_stack};
 use zerocopy::transmute_mut;
 
 use super::fixed::Grids;

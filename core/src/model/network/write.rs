@@ -18,6 +18,16 @@ pub struct LayerParts<'a, W> {
     pub shift: u8,
 }
 
+/// The most bytes in a [`Stack`](super::Stack) that is not additive. `widths` counts the inputs, and
+/// then each layer's units.
+pub fn dense_len<W: Weight>(widths: &[usize]) -> usize {
+    let layers = widths.iter().zip(widths.iter().skip(1)).map(|(inputs, &units)| {
+        let words = inputs.saturating_add(1).saturating_mul(units).div_ceil(4 / size_of::<W>());
+        words.saturating_mul(4).saturating_add(size_of::<LayerHeader>())
+    });
+    layers.fold(size_of::<StackHeader>(), usize::saturating_add)
+}
+
 /// Appends a [`Stack`](super::Stack). `linear_inputs` is empty unless the model is additive.
 ///
 /// Each layer is dense or sparse, whichever is smaller. A unit whose sum could overflow is a fault.
