@@ -32,6 +32,7 @@ mod model;
 mod network;
 mod output;
 mod predict;
+pub mod report;
 mod score;
 mod simd;
 pub mod simulate;

@@ -120,6 +120,15 @@ impl Model {
 
     /// Scores the model on `rows`, which must have been opened with their targets.
     pub fn evaluate(&self, rows: &mut Rows) -> Result<Evaluation> {
+        self.evaluate_each(rows, |_, _, _| {})
+    }
+
+    /// As [`evaluate`](Self::evaluate), and tells `visit` the place in its batch of each row scored.
+    pub(crate) fn evaluate_each(
+        &self,
+        rows: &mut Rows,
+        mut visit: impl FnMut(&Batch, &Predictions, usize),
+    ) -> Result<Evaluation> {
         let outputs = self.core().envelope().outputs;
         let mut tallies: Vec<Tally> =
             outputs.iter().map(|output| Tally::new(output.interval())).collect();
@@ -135,6 +144,7 @@ impl Model {
                     continue;
                 }
                 scored += 1;
+                visit(&batch, &predictions, row);
                 out_of_range += usize::from(*verdict == Ok(smolfit_core::Coverage::OutOfRange));
                 for ((tally, &predicted), &measured) in
                     tallies.iter_mut().zip(predictions.outputs.row(row)).zip(measured)

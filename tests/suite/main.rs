@@ -7,3 +7,4 @@ mod linear;
 mod model_format;
 mod network;
 mod numbers;
+mod report;

@@ -1,6 +1,8 @@
 //! Letting every contender propose a model for a room, and judging them on held-out rows.
 
 use rayon::prelude::*;
+use serde_json::{Value, json};
+use smolfit_core::model::FamilyId;
 
 use super::contender::contenders;
 use super::room::file_bytes;
@@ -104,9 +106,26 @@ impl<'a> Contest<'a> {
         Ok(&self.entries[earlier..])
     }
 
+    /// Every entry's size and error, for `--json`.
+    fn sizes(&self, chosen: usize) -> Value {
+        let size = |(index, entry): (usize, &Entry)| {
+            let family = match entry.proposals[0].fit.family {
+                FamilyId::LINEAR => "linear",
+                FamilyId::POLYNOMIAL => "polynomial",
+                FamilyId::COMPACT => "compact, 16 bits",
+                FamilyId::COMPACT_F32 => "compact, f32",
+                _ => "network",
+            };
+            json!({"family": family, "bytes": entry.bytes, "rmse": entry.errors.score(), "chosen": index == chosen})
+        };
+        self.entries.iter().enumerate().map(size).collect()
+    }
+
     /// The entry at `index`, the lesson of its first proposal, and each fold's held-out rows.
     pub fn award(mut self, index: usize) -> (Entry, Lesson, Vec<Vec<usize>>) {
         let held_out = self.heats.iter().map(|heat| heat.held_out_rows.clone()).collect();
+        let sizes = self.sizes(index);
+        self.entries[index].proposals[0].fit.detail("sizes", sizes);
         (self.entries.swap_remove(index), self.heats.swap_remove(0).lesson, held_out)
     }
 }

@@ -85,7 +85,8 @@ impl Winner {
     ) -> Result<Self> {
         (job.progress)("training the chosen model", 0, 1);
         let (mut proposal, lesson) = (self.proposal, self.lesson.extend(data.clone()));
-        let fit = proposal.design.finish(&lesson, job)?;
+        let mut fit = proposal.design.finish(&lesson, job)?;
+        fit.detail("sizes", proposal.fit.details.get("sizes").cloned());
         if room.holds(&fit) && !is_worse(&fit)? {
             proposal.fit = fit;
         }

@@ -8,6 +8,7 @@ mod eval;
 mod export;
 mod inspect;
 mod predict;
+mod report;
 mod run;
 mod simulate;
 mod train;
@@ -45,6 +46,8 @@ enum Command {
     Eval(eval::Args),
     /// Show what a model is, what it needs and what it costs.
     Inspect(inspect::Args),
+    /// Write one HTML page on a model and how it does on labelled rows.
+    Report(report::Args),
     /// Write a model as source code, with named inputs and outputs.
     Export(export::Args),
     /// Run a model as firmware in QEMU, and compare it with the host.
@@ -71,6 +74,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Decode(args) => autoencoder::decode(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Inspect(args) => inspect::run(&args),
+        Command::Report(args) => report::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Simulate(args) => simulate::run(&args),
         Command::Run(args) => run::run(&args),

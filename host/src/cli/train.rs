@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::json;
+use smolfit::report::History;
 use smolfit::table::Table;
 use smolfit::{Options, Trained, rounded};
 
@@ -46,8 +47,23 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if let (Some(file), Some(path)) = (&args.options.path, &trained.path) {
         smolfit::write_atomically(file, path.to_csv(&table.schema).as_bytes())?;
     }
+    save_history(args, &table, &trained);
     console::notify(&trained.notices);
     if args.json { print_json(&table, trained) } else { print_summary(args, &table, &trained) }
+}
+
+/// Keeps the curves that `smolfit report` draws. The model is saved, so a failure is only a notice.
+fn save_history(args: &Args, table: &Table, trained: &Trained) {
+    let Some(history) = History::of(trained, table).filter(|_| args.output.is_file()) else {
+        return;
+    };
+    let file = History::path_beside(&args.output);
+    let keep: Vec<_> =
+        [args.data.path.as_path()].into_iter().chain(args.options.path.as_deref()).collect();
+    if let Err(error) = smolfit::check_destination(&file, &keep).and_then(|()| history.save(&file))
+    {
+        console::tell("note", &format!("a report will lack the curves of training: {error}"));
+    }
 }
 
 fn print_json(table: &Table, trained: Trained) -> anyhow::Result<()> {

@@ -55,7 +55,7 @@ impl Recipe for KernelRecipe<'_> {
         scales.inputs = inputs.iter().map(|&input| scales.inputs[input]).collect();
 
         let (method, mut tuning) = (options.method.unwrap_or(Method::Ridge), None);
-        let Fitted { expansion, settings, notices } = match method {
+        let Fitted { expansion, settings, notices, curve } = match method {
             Method::Ridge if flags::is_convex(options) => {
                 let (fitted, found) = convex::fit(job, &data, &covariance, plan, &mut scales)?;
                 tuning = Some(found);
@@ -70,6 +70,9 @@ impl Recipe for KernelRecipe<'_> {
 
         let nonzero_weights = expansion.used_centres().len();
         let mut fit = Fit { notices, ..expansion.into_fit(&data, &scales, inputs)? };
+        if !curve.is_empty() {
+            fit.detail("curve", serde_json::json!(curve));
+        }
         fit.detail("nonzero_weights", nonzero_weights);
         report(
             &mut fit,

@@ -31,6 +31,8 @@ pub struct Grid {
     /// A distinct name for each column.
     pub names: Vec<String>,
     pub notations: Vec<Notation>,
+    /// The cells of a row of units below the header, if there is one.
+    pub units: Vec<String>,
     /// The fewest cells that a row may have.
     required: usize,
     /// The columns up to the last that is named or filled.
@@ -51,6 +53,8 @@ impl Grid {
             return Err(Problem::NoRows);
         }
         let header = head.header.map(|at| preview[at].clone());
+        let units =
+            head.header.map_or(Vec::new(), |at| units(&preview[at + 1..head.start.max(at + 1)]));
         preview.drain(..head.start);
 
         let data = || preview.iter().filter(|record| !record.is_comment);
@@ -75,6 +79,7 @@ impl Grid {
             names: names::distinct(&headings),
             headings,
             notations,
+            units,
             required: head.width.min(width),
             width,
             format,
@@ -193,6 +198,19 @@ pub fn not_a_number(row: &Record, position: usize, name: &str, is_ambiguous: boo
     } else {
         Problem::NotANumber { line, position, name, cell }
     }
+}
+
+/// The first row of units among `records`, without brackets.
+fn units(records: &[Record]) -> Vec<String> {
+    let texts =
+        |record: &Record| record.cells().map(|cell| cell::text(cell).into_owned()).collect();
+    let rows = records.iter().filter(|record| !record.is_comment && !header::is_rule(record));
+    let row: Option<Vec<String>> = rows.map(texts).find(|cells: &Vec<_>| header::is_units(cells));
+    let bare = |unit: &String| {
+        let inner = unit.strip_prefix(['[', '(']).and_then(|unit| unit.strip_suffix([']', ')']));
+        Some(inner.unwrap_or(unit)).filter(|&unit| unit != "-").unwrap_or_default().to_owned()
+    };
+    row.iter().flatten().map(bare).collect()
 }
 
 /// The first records that are not blank. Long runs of comments keep only their last.

@@ -253,7 +253,7 @@ fn is_unitless(record: &Record) -> bool {
     record.len() > 1 && record.cells().all(|cell| matches!(cell, b"" | b"-"))
 }
 
-fn is_units(cells: &[String]) -> bool {
+pub fn is_units(cells: &[String]) -> bool {
     let is_unit = |text: &&String| {
         let is_symbolic =
             text.chars().count() <= 6 && text.contains(['°', '%', '/', 'µ', '²', 'Ω']);

@@ -21,6 +21,7 @@ mod grid;
 mod header;
 mod records;
 mod source;
+mod variable;
 mod workbook;
 
 // Cells to numbers.
@@ -48,6 +49,7 @@ pub use schema::Schema;
 pub use selection::Selection;
 pub use source::Source;
 pub use training::{Table, read};
+pub(crate) use variable::Variable;
 
 /// The most lines that [`read`] accepts. [`Rows`] has no such limit.
 pub const MAX_LINES: u64 = 12_000_000;

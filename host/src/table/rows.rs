@@ -5,7 +5,7 @@ use super::grid::{Grid, not_a_number};
 use super::names::{self, counted, quoted};
 use super::records::Record;
 use super::schema::{self, Column, Kind};
-use super::{Problem, Schema, Source, TableError};
+use super::{Problem, Schema, Source, TableError, Variable};
 use crate::Matrix;
 
 /// Which of a model's columns a file must have.
@@ -118,6 +118,13 @@ impl Rows {
             batch.lines.push(self.line);
         }
         Ok((!batch.lines.is_empty()).then_some(batch))
+    }
+
+    /// The inputs and the targets, with the units that this file or the training file gives them.
+    pub(crate) fn variables(&self) -> (Vec<Variable>, Vec<Variable>) {
+        let unit = |&position: &usize| self.grid.units.get(position).map_or("", String::as_str);
+        let mut columns = self.columns.iter().zip(self.positions.iter().map(unit));
+        (Variable::list(columns.by_ref().take(self.input_columns)), Variable::list(columns))
     }
 
     /// How the file was read, and how many rows had gaps. Complete after the last batch.

@@ -30,6 +30,7 @@ struct Outcome {
     loss: f64,
     /// The search ran out of steps while the error was still falling.
     cut_short: bool,
+    curve: Vec<(u32, f64)>,
 }
 
 pub(super) fn fit(
@@ -48,6 +49,7 @@ pub(super) fn fit(
     ];
     let mut fitted =
         Fitted::new(Expansion::new(covariance.clone(), data.inputs, weights), settings);
+    fitted.curve.clone_from(&outcomes[0].curve);
     if outcomes.iter().any(|outcome| outcome.cut_short) {
         fitted.notices.push("the held-out error was still falling at the last step tried; more --steps or --momentum may do better".into());
     }
@@ -159,6 +161,7 @@ fn descend<T: Float>(
         step_size: step_size.widen(),
         loss: 0.0,
         cut_short: false,
+        curve: Vec::new(),
     };
 
     if let Some(steps) = job.options.steps {
@@ -173,19 +176,31 @@ fn descend<T: Float>(
     let entries_per_step =
         rows as f64 * if matches!(settings.rule, Rule::Coordinate) { 32.0 } else { rows as f64 };
     let limit = (SEARCH_WORK / entries_per_step).clamp(1e3, 2e4) as u32;
-    let mut stopping = EarlyStopping::new(loss(&descents), limit);
+    let first_loss = loss(&descents);
+    let mut stopping = EarlyStopping::new(first_loss, limit);
     let mut searching = true;
     while searching {
         if stopping.steps() % 16 == 0 {
             (job.progress)("finding when to stop", stopping.steps() as usize, limit as usize);
         }
         step(&mut descents)?;
-        searching = stopping.observe(loss(&descents));
+        let latest = (stopping.steps() + 1, loss(&descents));
+        searching = stopping.observe(latest.1);
+        if first_loss > 0.0
+            && outcome.curve.last().is_none_or(|last| latest.0 > last.0 + last.0 / 16)
+        {
+            outcome.curve.push((latest.0, latest.1 / first_loss));
+        }
         if stopping.best_steps() == stopping.steps() {
             outcome.weights = weights(&descents[0]);
         }
     }
     let steps = stopping.best_steps();
+    if let (Err(place), true) =
+        (outcome.curve.binary_search_by_key(&steps, |point| point.0), first_loss > 0.0)
+    {
+        outcome.curve.insert(place, (steps, stopping.best_loss() / first_loss));
+    }
     Ok(Outcome {
         steps,
         loss: stopping.best_loss(),

@@ -20,11 +20,13 @@ pub(super) struct Fitted {
     /// Settings, under their keys in `--json`.
     pub settings: Vec<(&'static str, f64)>,
     pub notices: Vec<String>,
+    /// Of early stopping: steps, and the held-out loss as a share of that at the start.
+    pub curve: Vec<(u32, f64)>,
 }
 
 impl Fitted {
     pub fn new(expansion: Expansion, settings: Vec<(&'static str, f64)>) -> Self {
-        Self { expansion, settings, notices: Vec::new() }
+        Self { expansion, settings, notices: Vec::new(), curve: Vec::new() }
     }
 }
 

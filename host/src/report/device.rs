@@ -1,0 +1,3 @@
+pub fn section(_: &crate::Model) -> maud::Markup {
+    maud::html! {}
+}
