@@ -14,9 +14,9 @@ pub fn network_name<W: Weight>(stack: &Stack<'_, W>) -> &'static str {
 
 /// A plain or additive network in a line.
 pub fn network_structure<W: Weight>(stack: &Stack<'_, W>, schema: &Schema) -> String {
-    let hidden = stack.layers().iter().filter(|layer| layer.activation() != Activation::Linear);
+    let hidden = stack.layers().filter(|layer| layer.activation() != Activation::Linear);
     let widths: Vec<String> = hidden.map(|layer| layer.units().to_string()).collect();
-    let is_relu = stack.layers().iter().any(|layer| layer.activation() == Activation::Relu);
+    let is_relu = stack.layers().any(|layer| layer.activation() == Activation::Relu);
     let units = format!("{} {} units", widths.join("×"), if is_relu { "relu" } else { "tanh" });
     let links = links_in_words::<W>(live_links(stack));
     match stored_components(stack) {
@@ -68,7 +68,7 @@ pub fn autoencoder_findings<'a, N: Feedforward<'a>>(
 
 fn stored_components<W: Weight>(stack: &Stack<'_, W>) -> Option<Vec<Component>> {
     let linear: Vec<bool> = stack.linear_inputs()?.collect();
-    Some(components(sources(stack.layers().first()?), &linear))
+    Some(components(sources(stack.layers().next()?), &linear))
 }
 
 /// For each latent, the channels that a path joins it to, through the encoder or the decoder.
@@ -88,7 +88,7 @@ fn origins<W: Weight>(stack: &Stack<'_, W>) -> Vec<Vec<usize>> {
         };
         above.into_iter().map(through).collect()
     };
-    stack.layers().iter().map(sources).reduce(compose).unwrap_or_default()
+    stack.layers().map(sources).reduce(compose).unwrap_or_default()
 }
 
 /// For each unit, what it reads.
@@ -107,7 +107,7 @@ fn distinct(mut indices: Vec<usize>) -> Vec<usize> {
 }
 
 fn live_links<W: Weight>(stack: &Stack<'_, W>) -> usize {
-    stack.layers().iter().flat_map(sources).map(|unit| unit.len()).sum()
+    stack.layers().flat_map(sources).map(|unit| unit.len()).sum()
 }
 
 fn links_in_words<W>(links: usize) -> String {

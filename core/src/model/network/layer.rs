@@ -3,7 +3,7 @@
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::{Activation, Weight};
-use crate::model::loops::{apart, stay_rolled};
+use crate::model::loops::{apart, stay_rolled, uncounted};
 use crate::model::{ModelError, Reader};
 
 /// A dense layer interleaves the weights of this many units, so that they share each input's load.
@@ -36,15 +36,6 @@ pub struct Layer<'a, W> {
 }
 
 impl<'a, W: Weight> Layer<'a, W> {
-    pub(super) const EMPTY: Self = Self {
-        inputs: 0,
-        units: 0,
-        activation: Activation::Linear,
-        shift: 0,
-        sources: None,
-        weights: &[],
-    };
-
     #[inline(always)]
     pub(super) fn read(reader: &mut Reader<'a>, inputs: usize) -> Result<Self, ModelError> {
         let &LayerHeader { units, kind, shift } = reader.one()?;
@@ -146,10 +137,8 @@ fn sum_dense<W: Weight, const LANES: usize, const UNITS: usize>(
     for block in blocks {
         stay_rolled::<LANES>();
         let Some([own @ .., biases]) = weights.split_off(..inputs.len() + 1) else { return };
-        let totals = apart::<LANES, _>(
-            #[inline(always)]
-            move || products(own, inputs),
-        );
+        // Were it to see the stride, the compiler would spend five more instructions on each input.
+        let totals = products(uncounted(own), inputs);
         for ((&bias, total), sum) in biases.iter().zip(&totals).zip(block) {
             complete(bias, shift, total, sum);
         }

@@ -45,6 +45,7 @@ pub use write::{LayerParts, dense_len, write_stack};
 use zerocopy::transmute_mut;
 
 use super::fixed::Grids;
+use super::loops::uncounted;
 use super::{Envelope, Family, FamilyId, ModelError, Reader};
 
 /// A network in either number format: a model by itself, or half of an
@@ -108,7 +109,7 @@ impl<'a> Feedforward<'a> for Network<'a> {
         outputs: &mut [[f32; LANES]],
         scratch: &mut [[f32; LANES]],
     ) -> [bool; LANES] {
-        let codes = inputs.iter().zip(self.grids.inputs).map(
+        let codes = uncounted(inputs).iter().zip(uncounted(self.grids.inputs)).map(
             #[inline(always)]
             |(lanes, grid)| lanes.map(|value| i32::from(grid.code(grid.scale(value)))),
         );

@@ -3,6 +3,7 @@
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::{Activation, Layer, Weight};
+use crate::model::loops::stay_rolled;
 use crate::model::{ModelError, Reader};
 
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
@@ -19,9 +20,10 @@ pub const MAX_LAYERS: usize = 4;
 #[derive(Clone, Copy, Debug)]
 pub struct Stack<'a, W> {
     marks: &'a [u8],
-    /// An array, so that the compiler can keep each layer of a `static` model as constants.
-    layers: [Layer<'a, W>; MAX_LAYERS],
-    count: usize,
+    /// No loop goes over these while predicting. That lets the compiler turn each layer of a
+    /// `static` model into constants, and drop the code that none of them needs.
+    hidden: [Option<Layer<'a, W>>; MAX_LAYERS - 1],
+    last: Layer<'a, W>,
     /// Layers take turns to read one part of the scratch and write the other.
     widths: [usize; 2],
 }
@@ -34,27 +36,28 @@ impl<'a, W: Weight> Stack<'a, W> {
         outputs: usize,
     ) -> Result<Self, ModelError> {
         let header: &StackHeader = reader.one()?;
-        let (marks, count) = (reader.many(header.marks.into())?, header.layers.into());
+        let (marks, count) = (reader.many(header.marks.into())?, usize::from(header.layers));
         reader.align()?;
-        let mut layers = [Layer::EMPTY; MAX_LAYERS];
-        let (mut width, mut widths, mut last) = (inputs, [0; 2], None);
-        for (index, layer) in layers.get_mut(..count).unwrap_or_default().iter_mut().enumerate() {
-            let [even, odd] = widths;
-            widths = if index % 2 == 0 { [even.max(width), odd] } else { [even, odd.max(width)] };
-            *layer = Layer::read(reader, width)?;
-            (width, last) = (layer.units(), Some(layer.activation()));
-        }
-        let fits = width == outputs && (marks.is_empty() || marks.len() == inputs);
-        if !fits || last != Some(Activation::Linear) {
+        let mut width = inputs;
+        let hidden = [
+            read_if(count > 1, reader, &mut width)?,
+            read_if(count > 2, reader, &mut width)?,
+            read_if(count > 3, reader, &mut width)?,
+        ];
+        let last = Layer::read(reader, width)?;
+        let fits = last.units() == outputs && (marks.is_empty() || marks.len() == inputs);
+        if !fits || last.activation() != Activation::Linear || !(1..=MAX_LAYERS).contains(&count) {
             return Err(ModelError::Malformed);
         }
-        Ok(Self { marks, layers, count, widths })
+        let units = |layer: Option<Layer<'_, W>>| layer.map_or(0, |layer| layer.units());
+        let [first, second, third] = hidden;
+        let widths = [inputs.max(units(second)), units(first).max(units(third))];
+        Ok(Self { marks, hidden, last, widths })
     }
 
     /// The layers, from the inputs on.
-    #[inline(always)]
-    pub fn layers(&self) -> &[Layer<'a, W>] {
-        self.layers.get(..self.count).unwrap_or_default()
+    pub fn layers(&self) -> impl Iterator<Item = &Layer<'a, W>> + Clone {
+        self.hidden.iter().flatten().chain([&self.last])
     }
 
     /// For an additive model, whether each input acts as a linear term.
@@ -75,19 +78,49 @@ impl<'a, W: Weight> Stack<'a, W> {
         outputs: &mut [[W::Value; LANES]],
         scratch: &mut [[W::Value; LANES]],
     ) -> [bool; LANES] {
-        let Some((mut below, mut above)) = scratch.split_at_mut_checked(self.widths[0]) else {
+        let Some((even, odd)) = scratch.split_at_mut_checked(self.widths[0]) else {
             return [false; LANES];
         };
-        below.iter_mut().zip(inputs).for_each(|(slot, input)| *slot = input);
-        let mut fits = [true; LANES];
-        let Some((last, hidden)) = self.layers().split_last() else { return [false; LANES] };
-        for layer in hidden {
-            let sums = above.get_mut(..layer.units()).unwrap_or_default();
-            layer.sum(below, sums);
-            W::activate(layer.activation(), sums, &mut fits);
-            core::mem::swap(&mut below, &mut above);
+        for (slot, input) in even.iter_mut().zip(inputs) {
+            stay_rolled::<LANES>();
+            *slot = input;
         }
-        last.sum(below, outputs);
+        let (mut parts, mut fits) = ([even, odd], [true; LANES]);
+        let [first, second, third] = &self.hidden;
+        advance(first, &mut parts, &mut fits);
+        advance(second, &mut parts, &mut fits);
+        advance(third, &mut parts, &mut fits);
+        self.last.sum(parts[0], outputs);
         fits
     }
+}
+
+/// Reads a hidden layer if there is one, and updates the `width` that the next one reads.
+#[inline(always)]
+fn read_if<'a, W: Weight>(
+    is_there: bool,
+    reader: &mut Reader<'a>,
+    width: &mut usize,
+) -> Result<Option<Layer<'a, W>>, ModelError> {
+    if !is_there {
+        return Ok(None);
+    }
+    let layer = Layer::read(reader, *width)?;
+    *width = layer.units();
+    Ok(Some(layer))
+}
+
+/// Runs a hidden layer, if there is one, from the first part of the scratch into the second. Then
+/// the two change places.
+#[inline(always)]
+fn advance<W: Weight, const LANES: usize>(
+    layer: &Option<Layer<'_, W>>,
+    [below, above]: &mut [&mut [[W::Value; LANES]]; 2],
+    fits: &mut [bool; LANES],
+) {
+    let Some(layer) = layer else { return };
+    let sums = above.get_mut(..layer.units()).unwrap_or_default();
+    layer.sum(below, sums);
+    W::activate(layer.activation(), sums, fits);
+    core::mem::swap(below, above);
 }
