@@ -13,6 +13,8 @@ const AS_GOOD: f64 = 1.01;
 const CAUTION: f64 = 0.7;
 /// Once a room's best error is this far above the lowest, smaller rooms are not tried.
 const CLEARLY_WORSE: f64 = 1.03;
+/// The factor by which a network must beat the other families.
+const NETWORK_MARGIN: f64 = 1.02;
 /// The search for a tolerance starts here.
 const FIRST_ROOM: usize = 1024;
 
@@ -26,16 +28,15 @@ pub fn best_within(contest: &mut Contest<'_>, budget: usize) -> Result<Option<us
         if room == budget {
             largest = entries.len();
         }
-        let Some(champion) =
-            entries[..largest].iter().min_by(|a, b| a.errors.score().total_cmp(&b.errors.score()))
+        let Some(champion) = entries[..largest].iter().min_by(|a, b| score(a).total_cmp(&score(b)))
         else {
             return Ok(None);
         };
         // Few held-out rows can flatter a small model, and the rows yet to be added favour a large
         // one. So a smaller one gets no benefit of the doubt, unless it is a line.
         let bound = |entry: &Entry| match entry.proposals[0].fit.family {
-            FamilyId::LINEAR => entry.errors.score(),
-            _ => entry.errors.score() * (1.0 + CAUTION * entry.errors.doubt(&champion.errors)),
+            FamilyId::LINEAR => score(entry),
+            _ => score(entry) * (1.0 + CAUTION * entry.errors.doubt(&champion.errors)),
         };
         let lowest = entries.iter().map(bound).fold(f64::INFINITY, f64::min);
         match smallest(entries, |entry| bound(entry) <= AS_GOOD * lowest) {
@@ -87,8 +88,16 @@ pub fn smallest_within(
     }
 }
 
+/// The error by which entries are ranked. A network needs RAM for every unit, where the other
+/// families need it only for their inputs, so it does not get to win a near tie.
+fn score(entry: &Entry) -> f64 {
+    let is_network =
+        matches!(entry.proposals[0].fit.family, FamilyId::NETWORK | FamilyId::NETWORK_F32);
+    entry.errors.score() * if is_network { NETWORK_MARGIN } else { 1.0 }
+}
+
 fn lowest_score(entries: &[Entry]) -> f64 {
-    entries.iter().map(|entry| entry.errors.score()).fold(f64::INFINITY, f64::min)
+    entries.iter().map(score).fold(f64::INFINITY, f64::min)
 }
 
 /// The index of the smallest entry that is `good_enough`. Of those that fill the same room to
@@ -97,5 +106,5 @@ fn smallest(entries: &[Entry], good_enough: impl Fn(&Entry) -> bool) -> Option<u
     let good = entries.iter().enumerate().filter(|(_, entry)| good_enough(entry));
     let fewest = good.clone().map(|(_, entry)| entry.bytes).min()?;
     let small = good.filter(|(_, entry)| entry.bytes <= fewest + fewest / 10);
-    small.min_by(|a, b| a.1.errors.score().total_cmp(&b.1.errors.score())).map(|(index, _)| index)
+    small.min_by(|a, b| score(a.1).total_cmp(&score(b.1))).map(|(index, _)| index)
 }

@@ -32,7 +32,7 @@ fn a_26_by_26_tanh_network_is_quicker_than_emlearn_s() {
     let [m0, _, m4f, _] = BOARDS.map(|board| simulate(&sandbox, board));
     // emlearn takes 392,564 and 11,889 instructions for this shape.
     assert!(m0.0 <= 392_564 / 30 && m4f.0 <= 11_889 / 2, "{m0:?} {m4f:?}");
-    assert!(m0.1 <= 4000 && m4f.1 <= 4000, "{m0:?} {m4f:?}");
+    assert!(m0.1 <= 2400 && m4f.1 <= 2400, "{m0:?} {m4f:?}");
 
     sandbox.run(&format!("{train} --precision f32"));
     simulate(&sandbox, "cortex-m4f");

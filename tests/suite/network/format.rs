@@ -113,14 +113,14 @@ fn integer_sums_saturate_and_say_so_and_one_that_could_wrap_is_refused() {
     assert_eq!(written(1, &vec![layers[1].clone(); 5]), Err(WriteError::Mismatched));
 }
 
-/// `tests/reference` holds one stored model of each family, with what it predicted when written.
+/// `tests/stored` holds one stored model of each family, with what it predicted when written.
 #[test]
 fn stored_models_keep_their_predictions_and_damage_never_panics() {
     let rng = &mut rng(2);
-    for case in smolfit_tests::reference_cases("networks.jsonl") {
-        let text = case["model"].as_str().unwrap();
-        let byte = |at| u8::from_str_radix(&text[2 * at..][..2], 16).unwrap();
-        let bytes: Vec<u8> = (0..text.len() / 2).map(byte).collect();
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("stored");
+    for line in include_str!("../../stored/networks.jsonl").lines() {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let bytes = std::fs::read(folder.join(case["model"].as_str().unwrap())).unwrap();
         let model = smolfit::Model::from_bytes(&bytes).unwrap();
         let [inputs, outputs] = ["inputs", "outputs"].map(|key| smolfit_tests::numbers(&case[key]));
         let narrow = |values: &[f64]| values.iter().map(|&value| value as f32).collect::<Vec<_>>();

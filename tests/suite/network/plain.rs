@@ -127,6 +127,31 @@ fn the_same_seed_gives_the_same_model_on_any_number_of_threads() {
 }
 
 #[test]
+fn a_budget_takes_a_network_where_one_is_best() {
+    // A few sharp ridges across many inputs: what a network is made of, and a kernel is not.
+    let ridges = |x: [f64; 8]| {
+        let sum = |at: usize| {
+            (0..8).map(|j| x[j] * ((1 + at * 7 + j * j * at) as f64).sin()).sum::<f64>()
+        };
+        (1..6).map(|at| sum(at).abs() * if at % 2 == 0 { 1.0 } else { -1.0 }).sum()
+    };
+    let sandbox = sandbox(&uniform((3000, 1), 0.05, ridges), &uniform((500, 2), 0.05, ridges));
+    assert_eq!(sandbox.json("train train.csv --budget 1KiB -o m.smol")["model"], "network");
+    assert!(sandbox.read("m.smol").len() <= 1024 && sandbox.rmse("m.smol", "test.csv") < 0.1);
+}
+
+#[test]
+fn a_network_keeps_to_any_budget() {
+    let sandbox = sandbox(&ripple(100, 1), &ripple(1, 2));
+    for (budget, precision) in [(200, "i16"), (333, "i16"), (500, "f32")] {
+        let trained =
+            sandbox.json(&format!("{TRAIN} --budget {budget} --precision {precision} --folds 0"));
+        assert_eq!(trained["model"], "network");
+        assert!(sandbox.read("m.smol").len() <= budget);
+    }
+}
+
+#[test]
 fn mistakes_get_help() {
     let sandbox = sandbox(&ripple(100, 1), &ripple(1, 2));
     for (flags, status, words) in [
