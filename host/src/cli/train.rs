@@ -10,6 +10,9 @@ use smolfit::{Options, Trained, rounded};
 use crate::console;
 use crate::data::{Columns, DataFile};
 
+/// A model with more bytes than this crowds a small chip's flash.
+const ROOMY: usize = 16 << 10;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Where to write the model.
@@ -102,6 +105,10 @@ fn print_summary(args: &Args, table: &Table, trained: &Trained) -> anyhow::Resul
     }
     fields.push(("Size", format!("{} bytes, in {path}", model.bytes().len())));
     fields.push(("Next", format!("smolfit export {path} --format rust -o model.rs")));
+    if model.bytes().len() > ROOMY && model.family_name() == "kernel" {
+        fields
+            .push(("", "or, for a model that suits a small chip, train with --budget 4KiB".into()));
+    }
     console::print_fields(&fields)
 }
 

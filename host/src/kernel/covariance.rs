@@ -102,6 +102,32 @@ impl Map {
         Matrix::new(rows.columns(), mapped)
     }
 
+    /// The same map of wider rows. `sources` gives, for each of their inputs, its place among this
+    /// map's; one that has none is sent to zero.
+    pub fn embedded(&self, sources: &[Option<usize>]) -> Self {
+        let (width, knots) = (self.scalings.len(), self.borrowed().knots_per_input());
+        let (idle, straight) =
+            (Scaling { offset: 0.0, factor: 0.0 }, Knot { position: 0.0, bend: 0.0 });
+        let pairs = sources.iter().flat_map(|row| sources.iter().map(|column| row.zip(*column)));
+        let projection = pairs
+            .filter(|_| !self.projection.is_empty())
+            .map(|pair| pair.map_or(0.0, |(row, column)| self.projection[row * width + column]));
+        Self {
+            scalings: sources
+                .iter()
+                .map(|source| source.map_or(idle, |source| self.scalings[source]))
+                .collect(),
+            knots: (sources.iter())
+                .flat_map(|source| {
+                    (0..knots).map(|knot| {
+                        source.map_or(straight, |source| self.knots[source * knots + knot])
+                    })
+                })
+                .collect(),
+            projection: projection.collect(),
+        }
+    }
+
     /// The map that first applies `first`, then this.
     pub fn after(&self, first: &[Scaling<f64>]) -> Self {
         let scalings = first.iter().zip(&self.scalings).map(|(first, then)| Scaling {

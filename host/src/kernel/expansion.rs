@@ -7,7 +7,7 @@ use smolfit_core::model::FamilyId;
 use smolfit_core::model::kernel_sum::{self, TermParts};
 use smolfit_core::rows::Rows;
 
-use super::Covariance;
+use super::covariance::{Covariance, Map};
 use super::points::{LANES, TermPoints};
 use crate::linalg::Mat;
 use crate::simd::vectorised;
@@ -38,7 +38,7 @@ impl Expansion {
     }
 
     /// The centres that have a weight, and so will ship.
-    pub fn used_centres(&self) -> Vec<usize> {
+    fn used_centres(&self) -> Vec<usize> {
         (0..self.centres.rows())
             .filter(|&centre| self.weights.row(centre).iter().any(|&weight| weight != 0.0))
             .collect()
@@ -53,47 +53,96 @@ impl Expansion {
         f64::from(f32::EPSILON) * largest_kernel * lengths.fold(0.0, f64::max)
     }
 
-    /// The model's body. `data` is what it was fitted to, and holds the file's `inputs`.
-    pub fn into_fit(self, data: &Data, scales: &Scales, inputs: Vec<usize>) -> Result<Fit> {
-        let by_target = self.weights.col_iter().flat_map(|column| column.iter().copied());
-        let weights: Vec<f64> = by_target.collect();
-        let owned: Vec<_> = (self.covariance.terms.iter())
-            .map(|term| {
-                let kernels = if self.narrowing.is_empty() {
+    /// The same function of one target, as target number `target` of `targets`, in a model that has
+    /// more inputs. `sources` gives, for each of those, its place among this one's.
+    pub fn embedded(&self, sources: &[Option<usize>], target: usize, targets: usize) -> Self {
+        let rows = self.centres.rows();
+        let mut covariance = self.covariance.clone();
+        covariance.terms.iter_mut().for_each(|term| term.map = term.map.embedded(sources));
+        Self::new(
+            covariance,
+            Matrix::from_fn(rows, sources.len(), |row, input| {
+                sources[input].map_or(0.0, |source| self.centres[(row, source)])
+            }),
+            Mat::from_fn(rows, targets, |row, column| {
+                if column == target { self.weights[(row, 0)] } else { 0.0 }
+            }),
+        )
+    }
+
+    /// Each term in the file's units. `data` is what the expansion was fitted to.
+    fn terms(&self, data: &Data, scales: &Scales) -> impl Iterator<Item = ShippedTerm> {
+        self.covariance.terms.iter().enumerate().map(|(index, term)| {
+            let centres = term.map.apply(&self.centres);
+            // One term's view of the gaps in the data is enough.
+            let squared_reach = match term.kernel.shape() {
+                Shape::Radial(_) if index == 0 => squared_reach(
+                    term.kernel,
+                    &term.map.apply(&data.inputs),
+                    &centres,
+                    &self.used_centres(),
+                ),
+                _ => f64::INFINITY,
+            };
+            ShippedTerm {
+                kernels: if self.narrowing.is_empty() {
                     vec![term.kernel]
                 } else {
                     self.narrowing.clone()
-                };
-                let units: Vec<f64> =
-                    scales.target_units.iter().map(|unit| unit * term.variance).collect();
-                (kernels, term.map.after(&scales.inputs), term.map.apply(&self.centres), units)
-            })
-            .collect();
-        let mut terms = Vec::new();
-        for (kernels, map, centres, units) in &owned {
-            terms.push(TermParts {
-                kernels,
-                map: map.borrowed(),
-                centres: Rows::new(centres.as_slice(), centres.columns())?,
-                weights: Rows::new(&weights, centres.rows())?,
-                units,
-                squared_reach: f64::INFINITY,
-            });
-        }
-        // One term's view of the gaps in the data is enough.
-        let first = &self.covariance.terms[0];
-        if matches!(first.kernel.shape(), Shape::Radial(_)) {
-            terms[0].squared_reach = squared_reach(
-                first.kernel,
-                &first.map.apply(&data.inputs),
-                &owned[0].2,
-                &self.used_centres(),
-            );
-        }
-        Fit::new(FamilyId::KERNEL_SUM, inputs, |writer| {
-            kernel_sum::write(writer, &scales.target_offsets, &terms)
+                },
+                map: term.map.after(&scales.inputs),
+                centres,
+                weights: self
+                    .weights
+                    .col_iter()
+                    .flat_map(|column| column.iter().copied())
+                    .collect(),
+                units: scales.target_units.iter().map(|unit| unit * term.variance).collect(),
+                squared_reach,
+            }
         })
     }
+}
+
+/// [`TermParts`] that own their numbers.
+struct ShippedTerm {
+    kernels: Vec<Kernel<f64>>,
+    map: Map,
+    centres: Matrix,
+    weights: Vec<f64>,
+    units: Vec<f64>,
+    squared_reach: f64,
+}
+
+/// The body of the model that is the sum of `expansions`. `data` is what they were fitted to, and
+/// holds the file's `inputs`.
+pub(super) fn ship(
+    expansions: &[Expansion],
+    data: &Data,
+    scales: &Scales,
+    inputs: Vec<usize>,
+) -> Result<Fit> {
+    let owned: Vec<ShippedTerm> =
+        expansions.iter().flat_map(|expansion| expansion.terms(data, scales)).collect();
+    let terms = owned.iter().map(|term| {
+        Ok(TermParts {
+            kernels: &term.kernels,
+            map: term.map.borrowed(),
+            centres: Rows::new(term.centres.as_slice(), term.centres.columns())?,
+            weights: Rows::new(&term.weights, term.centres.rows())?,
+            units: &term.units,
+            squared_reach: term.squared_reach,
+        })
+    });
+    let terms = terms.collect::<Result<Vec<_>>>()?;
+    let mut fit = Fit::new(FamilyId::KERNEL_SUM, inputs, |writer| {
+        kernel_sum::write(writer, &scales.target_offsets, &terms)
+    })?;
+    fit.detail(
+        "nonzero_weights",
+        expansions.iter().map(|expansion| expansion.used_centres().len()).sum::<usize>(),
+    );
+    Ok(fit)
 }
 
 /// [`kernel_sum::squared_reach`] for `rows`, among the `used` centres.

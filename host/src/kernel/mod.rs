@@ -2,6 +2,7 @@
 
 mod bandwidth;
 mod cells;
+mod choice;
 mod compare;
 mod convex;
 mod covariance;
@@ -17,6 +18,7 @@ mod recipe;
 mod ridge;
 mod search;
 mod select;
+mod separately;
 mod spectrum;
 
 pub use compare::{RuleResult, compare_bandwidths};

@@ -62,6 +62,20 @@ fn wild_targets_are_left_out_and_said_to_be() {
 }
 
 #[test]
+fn a_noisy_target_costs_a_clean_one_nothing() {
+    // Of 14 inputs, each target needs one.
+    let rows = sampled(200, 16, |rng| {
+        let x: Vec<f64> = (0..14).map(|_| rng.random()).collect();
+        [&x[..], &[(6.0 * x[9]).sin(), x[2] + 0.3 * normal(rng)]].concat()
+    });
+    let sandbox = Sandbox::new();
+    sandbox.write("d.csv", csv_text(&rows)).run("train d.csv --target x15 --target y --folds 0");
+    let scores = &sandbox.json("eval model.smol d.csv")["targets"];
+    assert_close(&[scores[0]["rmse"].as_f64().unwrap()], &[0.0], 1e-3);
+    assert_close(&[scores[1]["rmse"].as_f64().unwrap()], &[0.3], 0.06);
+}
+
+#[test]
 fn a_real_spike_is_no_outlier() {
     let spike = |x: f64| 50.0 * (-40.0 * x * x).exp();
     let train = sampled(400, 7, |rng| {
