@@ -1,6 +1,7 @@
 """The kernel experiments of Allerbo's thesis, run through the `smolfit` command."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,26 +11,45 @@ from harness import DATA, SCRATCH, Array, Page, duration, load, rmse, save, smol
 
 MODEL = SCRATCH / "thesis.smol"
 SEEDS = 20
-Problem = Callable[[np.random.Generator, int], tuple[Array, Array, Array]]
-"""Draws rows: the input, the true function there, and its noisy measurement."""
+Generator = np.random.Generator
 
 
-def heavy_tails(generator: np.random.Generator, rows: int) -> tuple[Array, Array, Array]:
-    x = generator.uniform(-10, 10, rows)
-    truth = np.sin(np.pi * x / 2)
-    return x, truth, truth + 0.1 * generator.standard_cauchy(rows)
+@dataclass
+class Problem:
+    """A function on an interval, where its rows fall, and their noise."""
+
+    function: Callable[[Array], Array]
+    ends: tuple[float, float]
+    inputs: Callable[[Generator, int], Array]
+    noise: Callable[[Generator, int], Array]
+
+    def draw(self, generator: Generator, rows: int) -> tuple[Array, Array]:
+        x = self.inputs(generator, rows)
+        return x, self.function(x) + self.noise(generator, rows)
+
+    def grid(self) -> tuple[Array, Array]:
+        x = np.linspace(*self.ends, 1000, dtype=np.float64)
+        return x, self.function(x)
 
 
-def one_peak(generator: np.random.Generator, rows: int) -> tuple[Array, Array, Array]:
-    x = np.append(generator.uniform(-10, 10, rows - 1), 0.0)
-    truth = np.exp(-5 * x**2)
-    return x, truth, truth + generator.normal(0, 0.1, rows)
-
-
-def two_scales(generator: np.random.Generator, rows: int) -> tuple[Array, Array, Array]:
-    x = np.append(generator.uniform(-2, 0, rows // 5), generator.uniform(0, 1, rows - rows // 5))
-    truth = np.sin(np.where(x < 0, 2, 16) * np.pi * x)
-    return x, truth, truth + generator.normal(0, 0.2, rows)
+HEAVY_TAILS = Problem(
+    lambda x: np.sin(np.pi * x / 2),
+    (-10, 10),
+    lambda generator, n: generator.uniform(-10, 10, n),
+    lambda generator, n: 0.1 * generator.standard_cauchy(n),
+)
+ONE_PEAK = Problem(
+    lambda x: np.exp(-5 * x**2),
+    (-10, 10),
+    lambda generator, n: np.append(generator.uniform(-10, 10, n - 1), 0.0),
+    lambda generator, n: generator.normal(0, 0.1, n),
+)
+TWO_SCALES = Problem(
+    lambda x: np.sin(np.where(x < 0, 2, 16) * np.pi * x),
+    (-2, 1),
+    lambda generator, n: generator.uniform(size=n) * np.where(np.arange(n) < n // 5, -2, 1),
+    lambda generator, n: generator.normal(0, 0.2, n),
+)
 
 
 def fit(x: Array, y: Array, at: Array, *flags: object) -> tuple[Array, Any, float]:
@@ -49,24 +69,23 @@ def claims(page: Page) -> None:
     ridge = ["--bandwidth", "loo", "--folds", "0"]
     tuned = ["--bandwidth", "cv", "--folds", "0"]
     rows: list[tuple[str, Problem, list[str], str]] = [
-        ("sin(πx/2), Cauchy noise", heavy_tails, ["--method", "sign", *tuned], "0.98 / 0.58"),
-        ("exp(−5x²), one peak", one_peak, ["--method", "coordinate", *tuned], "0.95 / 0.87"),
-        ("sin(2πx), then sin(16πx)", two_scales, ["--method", "shrinking"], "0.86 / 0.73"),
+        ("sin(πx/2), Cauchy noise", HEAVY_TAILS, ["--method", "sign", *tuned], "0.98 / 0.58"),
+        ("exp(−5x²), one peak", ONE_PEAK, ["--method", "coordinate", *tuned], "0.95 / 0.87"),
+        ("sin(2πx), then sin(16πx)", TWO_SCALES, ["--method", "shrinking"], "0.86 / 0.73"),
     ]
     figure, lines = Figure(figsize=(11, 3)), []
     for axes, (title, problem, flags, expected) in zip(figure.subplots(1, 3), rows, strict=True):
         scores, shares = [], []
         for seed in range(SEEDS):
             generator = np.random.default_rng(seed)
-            (x, _, y), (at, truth, _) = problem(generator, 100), problem(generator, 1000)
+            (x, y), (at, truth) = problem.draw(generator, 100), problem.grid()
             (ours, printed, _), (plain, _, _) = fit(x, y, at, *flags), fit(x, y, at, *ridge)
             scores.append([r2(ours, truth), r2(plain, truth)])
             shares.append(printed["nonzero_weights"] / len(x))
             if seed == 0:
-                order = np.argsort(at)
                 axes.plot(x, y, ".", color="silver")
                 for curve, label in [(truth, "truth"), (plain, "ridge"), (ours, flags[1])]:
-                    axes.plot(at[order], curve[order], label=label, linewidth=1)
+                    axes.plot(at, curve, label=label, linewidth=1)
                 axes.set(title=title, xlabel="x", ylim=(truth.min() - 0.6, truth.max() + 1))
                 axes.legend(ncols=3, fontsize="small")
         medians = [f"{median:.3f}" for median in np.median(scores, axis=0)]
@@ -74,7 +93,7 @@ def claims(page: Page) -> None:
             [title, f"`{' '.join(flags)}`", *medians, f"{np.median(shares):.1%}", expected]
         )
     page.text(
-        f"## Where each method beats ridge\n\nMedian R² against the noiseless function, over"
+        f"## Where each method beats ridge\n\nMedian R² on an even grid of the true function, over"
         f" {SEEDS} seeds of 100 rows, with Gaussian kernels. Ridge is tuned by leave-one-out. The"
         " last column is the same experiment in a NumPy prototype, for the method and for ridge."
     )
@@ -112,19 +131,23 @@ def bandwidth_rules(page: Page) -> None:
         " 400 rows, with its λ = 0.001; the spread is the bandwidth's coefficient of variation."
     )
     page.table(["Set", "Rule", "Bandwidth", "Spread", "Held-out RMSE", "Time to choose"], lines)
+    page.text(
+        "It is the quickest and among the steadiest, as the thesis says. It is as accurate on"
+        " concrete, but not on power, which is nearly linear: the rule never sees the target."
+    )
     page.figure(figure, "bandwidths", "Each rule's bandwidth across resamples")
 
 
 def early_stopping(page: Page) -> None:
     pairs: list[tuple[str, str, Problem, float]] = [
-        ("flow", "ridge", two_scales, 0.05),
-        ("coordinate", "l1", one_peak, 0.05),
-        ("sign", "linf", heavy_tails, 0.15),
+        ("flow", "ridge", TWO_SCALES, 0.05),
+        ("coordinate", "l1", ONE_PEAK, 0.05),
+        ("sign", "linf", HEAVY_TAILS, 0.15),
     ]
     figure, lines = Figure(figsize=(11, 3)), []
     for axes, (*methods, problem, bandwidth) in zip(figure.subplots(1, 3), pairs, strict=True):
         generator = np.random.default_rng(0)
-        (x, _, y), (at, truth, _) = problem(generator, 500), problem(generator, 1000)
+        (x, y), (at, truth) = problem.draw(generator, 500), problem.grid()
         flags = ["--bandwidth", str(bandwidth), "--folds", "0", "--method"]
         (stopped, _, quick), (explicit, _, slow) = (fit(x, y, at, *flags, m) for m in methods)
         scores = [f"{r2(curve, truth):.3f}" for curve in (stopped, explicit)]
@@ -133,9 +156,8 @@ def early_stopping(page: Page) -> None:
         lines.append(
             [" and ".join(methods), " and ".join(scores), f"{gap:.1%}", " and ".join(times)]
         )
-        order = np.argsort(at)
         for curve, method, style in zip((stopped, explicit), methods, ("-", "--"), strict=True):
-            axes.plot(at[order], curve[order], style, label=method, linewidth=1)
+            axes.plot(at, curve, style, label=method, linewidth=1)
         axes.set(xlabel="x")
         axes.legend(ncols=2, fontsize="small")
     page.text(
@@ -146,6 +168,10 @@ def early_stopping(page: Page) -> None:
         " deviation."
     )
     page.table(["Methods", "R²", "Gap", "Time, tuning included"], lines)
+    page.text(
+        "The functions agree. The descents are quicker, but by less than the orders of magnitude of"
+        " the thesis: here the explicit fits have acceleration, warm starts and a loose tolerance."
+    )
     page.figure(figure, "stopping", "Each early-stopped fit over its explicit twin")
 
 
