@@ -53,17 +53,23 @@ pub mod kernel;
 pub mod lambert;
 pub mod linear;
 pub mod model;
+mod noise;
 pub mod optimiser;
 pub mod penalty;
 pub mod proximal;
 mod real;
+pub mod recalibration;
 pub mod ridge;
 pub mod rows;
+mod saved;
 pub mod scaling;
 pub mod shrinking;
+#[cfg(feature = "storage")]
+pub mod storage;
 pub mod train;
 pub mod vector;
 
 pub use error::{FitError, Setting};
 pub use model::{Coverage, Model, ModelError, PredictError};
 pub use real::Real;
+pub use saved::RestoreError;

@@ -1,11 +1,11 @@
 //! Standardising a column, so that no result depends on its units.
 
-use zerocopy::{FromBytes, Immutable, KnownLayout};
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use crate::Real;
 
 /// The map x ↦ (x − offset) · factor.
-#[derive(Clone, Copy, Debug, PartialEq, FromBytes, Immutable, KnownLayout)]
+#[derive(Clone, Copy, Debug, PartialEq, FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
 pub struct Scaling<T> {
     /// The value that maps to 0.

@@ -17,6 +17,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod adapt;
 mod budget;
 mod compact;
 pub mod convex;
@@ -39,6 +40,7 @@ pub mod simulate;
 pub mod table;
 mod train;
 
+pub use adapt::{Adaptation, Drift};
 pub use budget::Bytes;
 pub use describe::rounded;
 pub use error::{Error, Result};

@@ -109,6 +109,15 @@ impl<'a> Envelope<'a> {
         Ok(Self { inputs, outputs, labels })
     }
 
+    /// Whether firmware that is written for `other` can feed this model and read its outputs: the
+    /// counts agree, and so do the labels where both have them.
+    pub fn has_columns_of(&self, other: &Envelope<'_>) -> bool {
+        let agree = |a: &[u8], b: &[u8]| a.is_empty() || b.is_empty() || a == b;
+        (self.inputs.len(), self.outputs.len()) == (other.inputs.len(), other.outputs.len())
+            && agree(self.labels.inputs, other.labels.inputs)
+            && agree(self.labels.outputs, other.labels.outputs)
+    }
+
     /// Whether every input is within its training range. It fails on NaN and infinity.
     #[inline(always)]
     pub fn covers(&self, inputs: &[f32]) -> Result<bool, PredictError> {

@@ -82,11 +82,16 @@ impl Header {
     }
 }
 
-/// The CRC-32 of zlib and Ethernet. It goes bit by bit, since a table would cost 1 KiB of flash.
+/// What a model's header should hold as its checksum.
 pub(super) fn checksum(model: &[u8]) -> u32 {
+    crc32(model.get(core::mem::offset_of!(Header, version)..).unwrap_or_default())
+}
+
+/// The CRC-32 of zlib and Ethernet. It goes bit by bit, since a table would cost 1 KiB of flash.
+pub(crate) fn crc32(bytes: &[u8]) -> u32 {
     const CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
     let mut digest = CRC.digest();
-    for &byte in model.get(core::mem::offset_of!(Header, version)..).unwrap_or_default() {
+    for &byte in bytes {
         super::loops::stay_rolled::<1>();
         digest.update(&[byte]);
     }

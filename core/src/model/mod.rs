@@ -34,6 +34,7 @@ pub use writer::{Labels, Writer};
 use crate::Real;
 use fixed::Grids;
 use header::Header;
+pub(crate) use header::crc32;
 
 /// Whether the training data speak for a prediction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -171,6 +172,14 @@ impl<'a, F: Family<'a>> Model<'a, F> {
     #[inline(always)]
     pub fn scratch_len(&self) -> usize {
         self.body.scratch_len()
+    }
+}
+
+impl<'a, F> Model<'a, F> {
+    /// All that does not depend on the family. It cannot predict.
+    #[inline(always)]
+    pub fn outline(&self) -> Model<'a, ()> {
+        Model { bytes: self.bytes, header: self.header, envelope: self.envelope, body: () }
     }
 
     /// The model's inputs and outputs.

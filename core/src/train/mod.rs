@@ -27,6 +27,7 @@ mod descent_run;
 mod problem;
 mod shrinking_run;
 mod stop;
+pub mod stream;
 mod trainer;
 
 pub use descent_run::DescentRun;

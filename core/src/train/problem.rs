@@ -9,7 +9,7 @@ use crate::cholesky::packed_len;
 use crate::gram::PackedGram;
 use crate::kernel::Kernel;
 use crate::model::kernel_sum::{self, InputMap, TermParts};
-use crate::model::{FamilyId, Labels, Output, Writer};
+use crate::model::{FamilyId, Labels, Output, Span, Writer};
 use crate::rows::Rows;
 use crate::scaling::{Scaling, Summary};
 use crate::vector::{carve, squared_distance};
@@ -151,39 +151,45 @@ impl<T: Real> Samples<'_, T> {
             centres: self.rows,
             weights,
             units: &[self.target.deviation],
-            squared_reach: kernel_sum::squared_reach(self.widest_squared_gap(weights), T::ONE),
+            squared_reach: kernel_sum::squared_reach(
+                widest_squared_gap(self.rows, weights),
+                T::ONE,
+            ),
         };
         let spans = (0..self.raw.width()).map(|input| Summary::of(self.raw.column(input)).into());
-        let outputs = [Output::unvalidated(self.target.into())];
-        let body =
-            |writer: &mut Writer<'_>| kernel_sum::write(writer, &[self.target.mean], &[term]);
-        Ok(Writer::model(
-            buffer.as_mut_bytes(),
-            FamilyId::KERNEL_SUM,
-            spans,
-            &outputs,
-            Labels::default(),
-            body,
-        )?)
+        let output = Output::unvalidated(self.target.into());
+        write_unlabelled(buffer.as_mut_bytes(), spans, output, self.target.mean, term)
     }
+}
 
-    /// The largest distance from a row to the nearest centre apart from itself, squared.
-    fn widest_squared_gap(&self, weights: Rows<'_, T>) -> T {
-        let mut widest = T::ZERO;
-        for (index, row) in self.rows.iter().enumerate() {
-            let mut nearest = T::INFINITY;
-            for (other, centre) in self.rows.iter().enumerate() {
-                let gap = squared_distance(row, centre);
-                if gap < nearest && other != index && weights.column(other).any(|w| w != T::ZERO) {
-                    nearest = gap;
-                    // Most rows soon meet a centre that shows theirs is not the widest gap.
-                    if nearest <= widest {
-                        break;
-                    }
+/// Writes a model of one `term`, whose one `output` also gets an `offset`.
+pub(super) fn write_unlabelled<'b, T: Real>(
+    buffer: &'b mut [u8],
+    spans: impl ExactSizeIterator<Item = Span>,
+    output: Output,
+    offset: T,
+    term: TermParts<'_, T>,
+) -> Result<&'b [u8], FitError> {
+    let body = |writer: &mut Writer<'_>| kernel_sum::write(writer, &[offset], &[term]);
+    Ok(Writer::model(buffer, FamilyId::KERNEL_SUM, spans, &[output], Labels::default(), body)?)
+}
+
+/// The largest distance from a row to the nearest centre apart from itself, squared.
+fn widest_squared_gap<T: Real>(rows: Rows<'_, T>, weights: Rows<'_, T>) -> T {
+    let mut widest = T::ZERO;
+    for (index, row) in rows.iter().enumerate() {
+        let mut nearest = T::INFINITY;
+        for (other, centre) in rows.iter().enumerate() {
+            let gap = squared_distance(row, centre);
+            if gap < nearest && other != index && weights.column(other).any(|w| w != T::ZERO) {
+                nearest = gap;
+                // Most rows soon meet a centre that shows theirs is not the widest gap.
+                if nearest <= widest {
+                    break;
                 }
             }
-            widest = widest.larger(nearest);
         }
-        widest
+        widest = widest.larger(nearest);
     }
+    widest
 }

@@ -1,5 +1,6 @@
 //! The `smolfit` command: it parses, calls the library and prints.
 
+mod adapt;
 mod autoencoder;
 mod bandwidth;
 mod console;
@@ -52,6 +53,8 @@ enum Command {
     Export(export::Args),
     /// Run a model as firmware in QEMU, and compare it with the host.
     Simulate(simulate::Args),
+    /// Replay recalibration in the field, with some rows as reference readings.
+    Adapt(adapt::Args),
     /// Run firmware of your own in QEMU, and print its defmt log.
     Run(run::Args),
     /// Compare the rules for choosing a kernel's bandwidth.
@@ -77,6 +80,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Report(args) => report::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Simulate(args) => simulate::run(&args),
+        Command::Adapt(args) => adapt::run(&args),
         Command::Run(args) => run::run(&args),
         Command::Bandwidth(args) => bandwidth::run(&args),
         Command::Completions { shell } => {
