@@ -22,6 +22,8 @@ pub struct Args {
 enum Format {
     /// A module that calls smolfit-core
     Rust,
+    /// A header for smolfit.h, whose names start with the file's
+    C,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -29,6 +31,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let model = Model::open(&args.model)?;
     let source = match args.format {
         Format::Rust => export::rust(&model),
+        Format::C => {
+            export::c(&model, &args.output.file_stem().unwrap_or_default().to_string_lossy())
+        }
     };
     Ok(smolfit::write_atomically(&args.output, source.as_bytes())?)
 }
