@@ -1,13 +1,16 @@
-//! Support for the four emulated boards: start-up, the log, the exit status and a meter.
+//! Support for the four emulated boards: start-up, the log, the exit status, a sensor and a meter.
 //!
 //! The examples and `smolfit simulate` share it. On real hardware, your chip's HAL takes its place.
 
 #![no_std]
 
+mod host_file;
 pub mod meter;
+pub mod sensor;
 
 #[cfg(target_arch = "arm")]
 pub use cortex_m_rt::entry;
+pub use host_file::HostFile;
 #[cfg(target_arch = "riscv32")]
 pub use riscv_rt::entry;
 
@@ -37,16 +40,13 @@ pub fn exit(reason: Exit) -> ! {
     semihosting::process::exit(reason as i32)
 }
 
-/// Ends the emulation, logging the error if there is one.
+/// The value in `result`. An error is logged and ends the emulation, with no panic.
 #[cfg(feature = "defmt")]
-pub fn finish(result: Result<(), impl defmt::Format>) -> ! {
-    match result {
-        Ok(()) => exit(Exit::Success),
-        Err(error) => {
-            defmt::error!("{}", error);
-            exit(Exit::Failure)
-        }
-    }
+pub fn or_exit<T>(result: Result<T, impl defmt::Format>) -> T {
+    result.unwrap_or_else(|error| {
+        defmt::error!("{}", error);
+        exit(Exit::Failure)
+    })
 }
 
 // Never inlined, so that its symbol is in the firmware exactly when something can panic.

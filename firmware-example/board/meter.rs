@@ -35,10 +35,7 @@ impl Meter {
     /// Makes a meter, which measures its own overhead.
     #[expect(clippy::new_without_default, reason = "it starts a timer")]
     pub fn new() -> Self {
-        let mut meter = Self {
-            overhead: 0,
-            clean_below: 0,
-        };
+        let mut meter = Self { overhead: 0, clean_below: 0 };
         meter.overhead = meter.measure(&mut || ()).instructions;
         meter
     }
@@ -72,10 +69,7 @@ impl Meter {
         // ticks × PER_256_TICKS / 256, rounded, without a 64-bit product.
         let whole = (ticks >> 8) * clock::PER_256_TICKS;
         let rest = ((ticks & 0xFF) * clock::PER_256_TICKS + 0x80) >> 8;
-        Cost {
-            instructions: whole + rest - self.overhead,
-            stack_bytes: (top - address) as u32,
-        }
+        Cost { instructions: whole + rest - self.overhead, stack_bytes: (top - address) as u32 }
     }
 }
 

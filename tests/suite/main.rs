@@ -1,6 +1,8 @@
 //! Every integration test, in one binary so that it is linked once.
 
 mod commands;
+mod device;
+mod field;
 mod files;
 mod kernel;
 mod linear;

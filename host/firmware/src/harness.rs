@@ -3,9 +3,7 @@
 //! A record is the verdict, the instructions, the stack and the outputs, as words. The first is
 //! that of loading the model. Rows pass one at a time, so any number of them fit in RAM.
 
-use board::{Exit, meter::Meter};
-use semihosting::fs::File;
-use semihosting::io::{Read, Write};
+use board::{Exit, HostFile, meter::Meter};
 use smolfit_core::{Coverage, PredictError};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
@@ -19,9 +17,7 @@ pub fn run<Model, T, const INPUTS: usize, const OUTPUTS: usize>(
 where
     T: Copy + FromBytes + IntoBytes + Immutable,
 {
-    let (Ok(mut rows), Ok(mut records)) = (File::open(c"rows"), File::create(c"records")) else {
-        board::exit(Exit::Failure)
-    };
+    let (mut rows, mut records) = (HostFile::open(c"rows"), HostFile::create(c"records"));
     let (mut inputs, mut outputs) = ([T::new_zeroed(); INPUTS], [T::new_zeroed(); OUTPUTS]);
     let (mut meter, mut model, mut verdict) = (Meter::new(), None, Ok(Coverage::InRange));
 
@@ -29,11 +25,9 @@ where
     let Some(model) = model else { board::exit(Exit::Failure) };
     loop {
         let head = [verdict::encode(verdict), cost.instructions, cost.stack_bytes];
-        // The host notices a short write.
-        if records.write(head.as_bytes()).is_err() || records.write(outputs.as_bytes()).is_err() {
-            board::exit(Exit::Failure)
-        }
-        if !rows.read(inputs.as_mut_bytes()).is_ok_and(|bytes| bytes == size_of_val(&inputs)) {
+        records.write(head.as_bytes());
+        records.write(outputs.as_bytes());
+        if !rows.fill(inputs.as_mut_bytes()) {
             board::exit(Exit::Success)
         }
         cost = meter.measure(&mut || {

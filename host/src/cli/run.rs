@@ -27,5 +27,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         .map_err(|error| anyhow!("{}: {error}", args.firmware.display()))?;
     // The firmware's exit status counts even if nobody reads its log.
     let mut print = |text: &str| _ = io::stdout().write_all(text.as_bytes());
-    Ok(simulate::run(args.board, &elf, &[], Duration::from_secs(args.time_limit), &mut print)?)
+    Ok(simulate::run(
+        args.board,
+        &elf,
+        ".".as_ref(),
+        Duration::from_secs(args.time_limit),
+        &mut print,
+    )?)
 }

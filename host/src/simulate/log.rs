@@ -1,7 +1,7 @@
 //! Running any firmware, and decoding its log.
 
-use std::fs::File;
 use std::io::Read;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use defmt_decoder::{DecodeError, Table};
@@ -9,14 +9,14 @@ use defmt_decoder::{DecodeError, Table};
 use super::qemu::Qemu;
 use super::{Board, SimulateError, flash_bytes};
 
-/// Runs the program `elf` until it exits through semihosting, or for at most `limit`. It works in
-/// a temporary folder that holds `files`, each a name and its contents.
+/// Runs the program `elf` until it exits through semihosting, or for at most `limit`. The files
+/// that it opens are in `directory`.
 ///
 /// `print` gets the log as it comes: decoded if the program uses defmt, and else as it is.
 pub fn run(
     board: Board,
     elf: &[u8],
-    files: &[(&str, &[u8])],
+    directory: &Path,
     limit: Duration,
     print: &mut dyn FnMut(&str),
 ) -> Result<(), SimulateError> {
@@ -25,8 +25,8 @@ pub fn run(
     let mut decoder = table.as_ref().map(Table::new_stream_decoder);
 
     let started = Instant::now();
-    let mut qemu = Qemu::start(board, elf, files)?;
-    let mut output = File::open(qemu.path(Qemu::OUTPUT))?;
+    let mut qemu = Qemu::start(board, elf, directory)?;
+    let mut output = qemu.output()?;
     loop {
         let ended = qemu.has_ended();
         let mut bytes = Vec::new();

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use serde::Serialize;
+use tempfile::TempDir;
 use zerocopy::IntoBytes;
 
 use super::qemu::Qemu;
@@ -120,9 +121,12 @@ impl<'a> Simulation<'a> {
         width: usize,
         progress: &(dyn Fn(usize) + Sync),
     ) -> Result<Matrix<u32>, SimulateError> {
-        let files = [("rows", rows.as_bytes()), ("records", &[])];
-        let mut qemu = Qemu::start(self.firmware.build.board, self.firmware.elf(), &files)?;
-        let (path, mut done, mut last_answer) = (qemu.path("records"), 0, Instant::now());
+        let folder = TempDir::with_prefix("smolfit-")?;
+        let path = folder.path().join("records");
+        fs::write(folder.path().join("rows"), rows.as_bytes())?;
+        fs::write(&path, "")?;
+        let mut qemu = Qemu::start(self.firmware.build.board, self.firmware.elf(), folder.path())?;
+        let (mut done, mut last_answer) = (0, Instant::now());
         loop {
             let ended = qemu.has_ended()?;
             let answered = (fs::metadata(&path)?.len() as usize / (4 * width)).saturating_sub(1);
