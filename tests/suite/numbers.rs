@@ -66,6 +66,12 @@ fn repeated_rows_with_no_ridge_are_averaged() {
 }
 
 #[test]
+fn one_row_that_differs_is_enough() {
+    let rows = line(20, |row| vec![f64::from(row == 0.0); 2]);
+    assert_close(&[at(&fit(&rows, "--bandwidth jacobian"), &[1.0])], &[1.0], 0.01);
+}
+
+#[test]
 fn a_lambda_too_small_for_f32_is_raised_and_said_to_be() {
     let rows = line(60, |x| vec![x, (x / 9.0).sin() + 0.05 * (x * 37.0).sin()]);
     let trained = smolfit::train(&table(&rows), &options("--lambda 0 --bandwidth 1")).unwrap();

@@ -1,5 +1,6 @@
 //! The error on rows that played no part in the fit, and the interval that follows from it.
 
+use smolfit_core::FitError;
 use smolfit_core::model::Output;
 
 use super::data::summaries;
@@ -31,12 +32,16 @@ impl HeldOut {
     pub fn measure(recipe: &mut dyn Recipe, data: &Data, folds: Option<usize>) -> Result<Self> {
         let mut held_out = Self::empty(data);
         for fold in data.folds(folds.unwrap_or((data.rows() / MOST_HELD_OUT).max(5))) {
-            held_out.add(&recipe.fit(&data.select_rows(&fold.train))?, data, &fold.held_out)?;
+            match recipe.fit(&data.select_rows(&fold.train)) {
+                // This fold holds the only rows that differ from the rest.
+                Err(Error::Fit(FitError::NoSpread)) => continue,
+                fit => held_out.add(&fit?, data, &fold.held_out)?,
+            }
             if folds.is_none() && held_out.rows() >= ENOUGH_HELD_OUT {
                 break;
             }
         }
-        Ok(held_out)
+        if held_out.fits == 0 { Err(FitError::NoSpread.into()) } else { Ok(held_out) }
     }
 
     /// From fits that exist already, each with the rows of `data` that it did not see.

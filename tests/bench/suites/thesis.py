@@ -169,8 +169,8 @@ def early_stopping(page: Page) -> None:
     )
     page.table(["Methods", "R²", "Gap", "Time, tuning included"], lines)
     page.text(
-        "The functions agree. The descents are quicker, but by less than the orders of magnitude of"
-        " the thesis: here the explicit fits have acceleration, warm starts and a loose tolerance."
+        "The functions agree, and the descents are quicker. The margin is modest, since the explicit"
+        " fits here have acceleration, warm starts and a loose tolerance."
     )
     page.figure(figure, "stopping", "Each early-stopped fit over its explicit twin")
 

@@ -76,6 +76,26 @@ fn a_noisy_target_costs_a_clean_one_nothing() {
 }
 
 #[test]
+fn a_glitch_in_an_input_costs_little() {
+    let (mut train, truth) = (friedman(300, 5, 0.5, 17), friedman(500, 5, 0.0, 18));
+    (train[(5, 1)], train[(9, 3)]) = (1e6, -65_535.0);
+    let error = rmse(&fit(&train, "--folds 0"), &truth);
+    assert!(error < 0.7, "{error}");
+}
+
+#[test]
+fn fine_ripples_are_not_taken_for_noise() {
+    let rows = |noise: f64, seed| {
+        sampled(300, seed, |rng| {
+            let x: f64 = rng.random_range(-1.0..1.0);
+            [x, (60.0 * x).sin() + noise * normal(rng)]
+        })
+    };
+    let error = rmse(&fit(&rows(0.1, 19), "--folds 0"), &rows(0.0, 20));
+    assert!(error < 0.1, "{error}");
+}
+
+#[test]
 fn a_real_spike_is_no_outlier() {
     let spike = |x: f64| 50.0 * (-40.0 * x * x).exp();
     let train = sampled(400, 7, |rng| {

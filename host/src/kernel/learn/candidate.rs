@@ -31,7 +31,18 @@ impl Candidate {
         let spread = (inputs.len() as f64).sqrt();
         let bandwidth =
             jacobian(&rows, None).map_or(spread, |bandwidth| bandwidth.clamp(spread, 2.0 * spread));
-        Self { inputs, whitening, parameters: Parameters::new(forms, &rows, bandwidth, 0.03) }
+        Self { inputs, whitening, parameters: Parameters::new(forms, &rows, bandwidth) }
+    }
+
+    /// Starts near the Jacobian bandwidth itself, if that is far narrower: a wide kernel takes fine
+    /// ripples for noise.
+    pub fn narrow(forms: &[Form], data: &Data, inputs: Vec<usize>) -> Option<Self> {
+        let (rows, spread) = (data.inputs.select_columns(&inputs), (inputs.len() as f64).sqrt());
+        let bandwidth = jacobian(&rows, None)
+            .ok()
+            .filter(|&bandwidth| 4.0 * bandwidth < spread)?
+            .max(spread / 20.0);
+        Some(Self { inputs, whitening: None, parameters: Parameters::new(forms, &rows, bandwidth) })
     }
 
     pub fn climb(
@@ -50,7 +61,8 @@ impl Candidate {
         let mut covariance = self.parameters.covariance();
         if let Some(whitening) = &self.whitening {
             for map in covariance.terms.iter_mut().map(|term| &mut term.map) {
-                // The map is linear, so its matrix is what it makes of the whitened unit vectors.
+                // Without its offsets the map is linear, so its matrix is what it makes of the whitened unit vectors.
+                map.scalings.iter_mut().for_each(|scaling| scaling.offset = 0.0);
                 let images = map.apply(whitening);
                 map.projection =
                     (0..images.columns()).flat_map(|output| images.column(output)).collect();

@@ -8,6 +8,7 @@ mod candidate;
 mod likelihood;
 mod parameters;
 mod trial;
+mod warp;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -191,8 +192,9 @@ fn candidates(data: &Data, given: Given, inputs: Vec<usize>) -> Vec<Candidate> {
         Candidate::new(&smooth(mixed), data, inputs.clone(), None),
     ];
     if mixed && data.rows() < 20 * inputs.len().pow(2) {
-        candidates.push(Candidate::new(&smooth(false), data, inputs, None));
+        candidates.push(Candidate::new(&smooth(false), data, inputs.clone(), None));
     }
+    candidates.extend(Candidate::narrow(&smooth(false), data, inputs));
     let all = data.inputs.columns();
     if let Some(whitening) =
         (all <= MOST_MIXED).then(|| candidate::whitening(&data.inputs)).flatten()

@@ -8,12 +8,12 @@ use smolfit_core::scaling::Scaling;
 use smolfit_core::vector::add_scaled;
 
 use super::likelihood::Slopes;
+use super::warp::{PIECES, Warp};
 use crate::Matrix;
 use crate::kernel::covariance::{Covariance, Map, Term};
 use crate::linalg::{self, Par};
 
-/// A warp has this many pieces, which meet at the input's quantiles.
-const PIECES: usize = 6;
+const FIRST_LAMBDA: f64 = 0.03;
 /// Precisions of the Gaussian priors on the log scales, the log slopes and the mix.
 const SCALE_PRECISION: f64 = 0.02;
 const WARP_PRECISION: f64 = 1.0;
@@ -34,8 +34,7 @@ pub(crate) struct Form {
 pub(crate) struct Parameters {
     pub values: Vec<f64>,
     forms: Vec<Form>,
-    /// For each input, where one piece of its warp ends and the next begins.
-    joints: Matrix,
+    warps: Vec<Warp>,
     /// Where the search began, which is also the prior's centre.
     start: Vec<f64>,
 }
@@ -49,22 +48,24 @@ struct Parts {
 }
 
 impl Parameters {
-    /// Starts with straight warps and no mixing; each term has less variance than the one before.
-    pub fn new(forms: &[Form], rows: &Matrix, bandwidth: f64, lambda: f64) -> Self {
-        let mut joints = Matrix::zeros(rows.columns(), PIECES - 1);
-        for input in 0..rows.columns() {
-            let mut sorted: Vec<f64> = rows.column(input).collect();
-            sorted.sort_unstable_by(f64::total_cmp);
-            (1..PIECES).for_each(|piece| {
-                joints[(input, piece - 1)] = sorted[piece * sorted.len() / PIECES]
-            });
-        }
-        let mut parameters =
-            Self { values: vec![lambda.ln()], forms: forms.to_vec(), joints, start: Vec::new() };
+    /// Starts with no mixing; each term has less variance than the one before.
+    pub fn new(forms: &[Form], rows: &Matrix, bandwidth: f64) -> Self {
+        let warps = (0..rows.columns()).map(|input| Warp::new(rows.column(input))).collect();
+        let mut parameters = Self {
+            values: vec![FIRST_LAMBDA.ln()],
+            forms: forms.to_vec(),
+            warps,
+            start: Vec::new(),
+        };
         for (index, parts) in parameters.layout().iter().enumerate() {
             parameters.values.resize(parts.mix.end, 0.0);
             parameters.values[parts.logit.start] = -(index as f64);
             parameters.values[parts.scales.clone()].fill(-bandwidth.ln());
+            let starts = parameters.warps.iter().flat_map(|warp| warp.log_slopes);
+            parameters.values[parts.slopes.clone()]
+                .iter_mut()
+                .zip(starts)
+                .for_each(|(slope, start)| *slope = start);
         }
         parameters.start = parameters.values.clone();
         parameters
@@ -79,24 +80,24 @@ impl Parameters {
     }
 
     pub fn covariance(&self) -> Covariance {
-        let (inputs, layout) = (self.joints.rows(), self.layout());
+        let (inputs, layout) = (self.warps.len(), self.layout());
         let total: f64 = layout.iter().map(|parts| self.values[parts.logit.start].exp()).sum();
-        let terms = layout.iter().zip(&self.forms).map(|(parts, form)| {
-            let mut map =
-                Map { scalings: Vec::new(), knots: Vec::new(), projection: self.mix(parts) };
-            for input in 0..inputs {
-                let slopes = self.slopes(parts, input);
-                map.scalings.push(Scaling { offset: 0.0, factor: slopes[0] });
-                let bends = slopes.windows(2).map(|pair| (pair[1] - pair[0]) / slopes[0]);
-                map.knots.extend(
-                    bends
-                        .zip(self.joints.row(input))
-                        .map(|(bend, joint)| Knot { position: joint * slopes[0], bend }),
-                );
-            }
-            let kernel = Kernel::radial(form.radial, 1.0).expect("1 is a valid bandwidth");
-            Term { kernel, variance: self.values[parts.logit.start].exp() / total, map }
-        });
+        let terms =
+            layout.iter().zip(&self.forms).map(|(parts, form)| {
+                let mut map =
+                    Map { scalings: Vec::new(), knots: Vec::new(), projection: self.mix(parts) };
+                for input in 0..inputs {
+                    // From the median, which keeps f32's precision where the rows are.
+                    let (slopes, offset) = (self.slopes(parts, input), self.warps[input].median());
+                    map.scalings.push(Scaling { offset, factor: slopes[0] });
+                    let bends = slopes.windows(2).map(|pair| (pair[1] - pair[0]) / slopes[0]);
+                    map.knots.extend(bends.zip(self.warps[input].joints).map(|(bend, joint)| {
+                        Knot { position: (joint - offset) * slopes[0], bend }
+                    }));
+                }
+                let kernel = Kernel::radial(form.radial, 1.0).expect("1 is a valid bandwidth");
+                Term { kernel, variance: self.values[parts.logit.start].exp() / total, map }
+            });
         Covariance { terms: terms.collect() }
     }
 
@@ -137,7 +138,7 @@ impl Parameters {
             }
             for input in 0..rows.columns() {
                 let piece_slopes = self.slopes(parts, input);
-                let joints = &self.joints.row(input)[..piece_slopes.len() - 1];
+                let joints = &self.warps[input].joints[..piece_slopes.len() - 1];
                 for (piece, slope) in piece_slopes.iter().enumerate() {
                     // A shift of all points changes nothing, so a piece contributes its clamped input.
                     let low = piece.checked_sub(1).map_or(f64::NEG_INFINITY, |joint| joints[joint]);
@@ -185,7 +186,7 @@ impl Parameters {
     }
 
     fn layout(&self) -> Vec<Parts> {
-        let inputs = self.joints.rows();
+        let inputs = self.warps.len();
         let mut end = 1;
         let mut take = |len: usize| {
             end += len;
@@ -210,7 +211,7 @@ impl Parameters {
     /// The identity plus the learned mix, or nothing.
     fn mix(&self, parts: &Parts) -> Vec<f64> {
         let mut mix = self.values[parts.mix.clone()].to_vec();
-        mix.iter_mut().step_by(self.joints.rows() + 1).for_each(|diagonal| *diagonal += 1.0);
+        mix.iter_mut().step_by(self.warps.len() + 1).for_each(|diagonal| *diagonal += 1.0);
         mix
     }
 }
