@@ -83,13 +83,17 @@ fn eliminate<T: Real, const ROWS: usize>(mut rows: [&mut [T]; ROWS], done: &[T],
     for finished in packed_rows(done.get(packed_len(first)..).unwrap_or_default(), first) {
         let Some((&inverse, finished)) = finished.split_last() else { return };
         let column = finished.len();
-        if rows.iter().any(|row| row.len() <= column) {
-            return;
+        // Slices of one known length, so that the loop below has no bounds to check.
+        let mut heads = [finished; ROWS];
+        for (head, row) in heads.iter_mut().zip(&rows) {
+            let Some(start) = row.get(..column) else { return };
+            *head = start;
         }
+        let at = |slice: &[T], k: usize| slice.get(k).copied().unwrap_or_default();
         let mut sums = [T::ZERO; ROWS];
-        for (k, &shared) in finished.iter().enumerate() {
-            for (sum, row) in sums.iter_mut().zip(&rows) {
-                *sum += shared * row.get(k).copied().unwrap_or_default();
+        for k in 0..column {
+            for (sum, head) in sums.iter_mut().zip(heads) {
+                *sum += at(finished, k) * at(head, k);
             }
         }
         for (row, sum) in rows.iter_mut().zip(sums) {
