@@ -22,6 +22,16 @@ pub fn add_scaled<T: Real>(sum: &mut [T], factor: T, term: &[T]) {
     }
 }
 
+/// `values` in pieces of `len`, or of 1 if that is 0. Unlike `chunks`, it keeps no panic path in
+/// firmware that is optimised for size.
+#[inline(always)]
+pub(crate) fn pieces<T>(mut values: &[T], len: usize) -> impl Iterator<Item = &[T]> {
+    core::iter::from_fn(
+        #[inline(always)]
+        move || values.split_off(..len.max(1)),
+    )
+}
+
 /// Takes the first `len` elements off `workspace`, or all that are left.
 pub(crate) fn carve<'a, T>(workspace: &mut &'a mut [T], len: usize) -> &'a mut [T] {
     workspace.split_off_mut(..len.min(workspace.len())).unwrap_or_default()

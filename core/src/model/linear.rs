@@ -5,6 +5,7 @@
 
 use super::{Envelope, Family, FamilyId, ModelError, Reader, Writer};
 use crate::Real;
+use crate::vector::pieces;
 
 /// The body of a linear model.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +25,7 @@ impl<'a> Linear<'a> {
     /// For each output, its value at the centre, and its change per unit of each input.
     #[inline(always)]
     pub fn outputs(&self) -> impl Iterator<Item = (f32, &'a [f32])> + use<'a> {
-        self.offsets.iter().copied().zip(self.slopes.chunks(self.centres.len().max(1)))
+        self.offsets.iter().copied().zip(pieces(self.slopes, self.centres.len()))
     }
 
     /// Appends a body. Round the `centres` to `f32` before working out the `offsets` there.

@@ -7,7 +7,7 @@ use super::loops::{stay_rolled, uncounted};
 use super::{Envelope, Family, FamilyId, ModelError, Reader};
 use crate::Real;
 use crate::scaling::Scaling;
-use crate::vector::add_scaled;
+use crate::vector::{add_scaled, pieces};
 
 /// The body of a polynomial: a [`Grid`] for each input, the number of terms, and then for each of
 /// the first so many [`Monomials`] a coefficient for each output.
@@ -75,7 +75,7 @@ impl<'a> Family<'a> for Polynomial<'a> {
             *scaled = Self::scaling(grid).apply(input);
         }
         outputs.fill(0.0);
-        let mut rows = uncounted(self.coefficients).chunks(outputs.len().max(1));
+        let mut rows = pieces(uncounted(self.coefficients), outputs.len());
         let (constants, mut monomial) = (rows.next(), Monomials::new(self.grids.len()));
         for coefficients in rows {
             stay_rolled::<1>();

@@ -4,7 +4,7 @@ use zerocopy::{FromBytes, Immutable};
 
 use crate::Real;
 use crate::scaling::Scaling;
-use crate::vector::{add_scaled, carve};
+use crate::vector::{add_scaled, carve, pieces};
 
 /// A bend in an input's warp: beyond `position`, the slope grows by `bend`.
 #[derive(Clone, Copy, Debug, PartialEq, FromBytes, Immutable)]
@@ -62,8 +62,7 @@ impl<'a, T: Real> InputMap<'a, T> {
                 .for_each(|(warped, &input)| *warped = scaling.apply(input));
         }
         if !self.knots.is_empty() {
-            for (warped, knots) in
-                warped.iter_mut().zip(self.knots.chunks(self.knots_per_input().max(1)))
+            for (warped, knots) in warped.iter_mut().zip(pieces(self.knots, self.knots_per_input()))
             {
                 let scaled = *warped;
                 for knot in knots {
@@ -77,7 +76,7 @@ impl<'a, T: Real> InputMap<'a, T> {
             return warped;
         }
         let mixed = carve(&mut scratch, inputs.len());
-        for (mixed, row) in mixed.iter_mut().zip(self.projection.chunks(inputs.len().max(1))) {
+        for (mixed, row) in mixed.iter_mut().zip(pieces(self.projection, inputs.len())) {
             *mixed = [T::ZERO; LANES];
             row.iter().zip(&*warped).for_each(|(&factor, lanes)| add_scaled(mixed, factor, lanes));
         }
