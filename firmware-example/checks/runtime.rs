@@ -6,6 +6,8 @@
 #![no_std]
 #![no_main]
 
+use core::hint::black_box;
+
 use board::{Exit, HostFile, meter::Meter};
 use smolfit_core::Model;
 use smolfit_core::model::{Compact, Family, KernelSum};
@@ -32,7 +34,8 @@ fn main() -> ! {
 fn predict<'a, F: Family<'a>>(bytes: &'a [u8]) -> ! {
     let Ok(model) = Model::<F>::load(bytes) else { board::exit(Exit::Failure) };
     let mut scratch = [0.0; 32];
-    each_row(|inputs, outputs| model.predict(inputs, outputs, &mut scratch).is_ok())
+    // The verdict is kept whole, as C gets it, or the range checks would be optimised away.
+    each_row(|inputs, outputs| black_box(model.predict(inputs, outputs, &mut scratch)).is_ok())
 }
 
 fn each_row(mut predict: impl FnMut(&[f32], &mut [f32]) -> bool) -> ! {
@@ -40,7 +43,7 @@ fn each_row(mut predict: impl FnMut(&[f32], &mut [f32]) -> bool) -> ! {
     let (mut inputs, mut outputs, mut meter) = ([0.0_f32; INPUTS], [0.0], Meter::new());
     while rows.fill(inputs.as_mut_bytes()) {
         // The lengths are hidden from the compiler, as they are from a library.
-        let (row, output) = core::hint::black_box((&inputs[..], &mut outputs[..]));
+        let (row, output) = black_box((&inputs[..], &mut outputs[..]));
         let cost = meter.measure(&mut || {
             if !predict(row, output) {
                 board::exit(Exit::Failure)

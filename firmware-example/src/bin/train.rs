@@ -26,7 +26,8 @@ fn main() -> ! {
         or_exit(trainer.push(reading.inputs(), reading.pressure_kpa));
     }
     let bandwidth = or_exit(or_exit(trainer.problem()).jacobian_bandwidth(LAMBDA));
-    let kernel = or_exit(Kernel::radial(Radial::Laplace, bandwidth));
+    // The rule assumes nothing of the curve. One as smooth as this sensor's takes a wider kernel.
+    let kernel = or_exit(Kernel::radial(Radial::Gaussian, 3.0 * bandwidth));
     defmt::info!("{} samples in {} bytes, bandwidth {}", SAMPLES, size_of_val(trainer), bandwidth);
 
     for (name, rule) in [

@@ -7,8 +7,5 @@ mod harness;
 
 #[board::entry]
 fn main() -> ! {
-    harness::run(
-        || Some(()),
-        |(), &row: &[u32; 1]| Ok((row, smolfit_core::Coverage::InRange)),
-    )
+    harness::run(|| Some(()), |(), &row: &[u32; 1]| Ok((row, smolfit_core::Coverage::InRange)))
 }

@@ -47,7 +47,9 @@ def on_board(firmware: Path, board: str, rows: Array, model: Path | None = None)
     with contextlib.chdir(SCRATCH):
         log = smolfit("run", firmware, "--board", board, "--time-limit", 600).stdout
     lines = re.findall(r"(\w+)((?: \w+=\d+)+)", log)
-    return {label: {k: int(v) for k, v in re.findall(r"(\w+)=(\d+)", rest)} for label, rest in lines}
+    return {
+        label: {k: int(v) for k, v in re.findall(r"(\w+)=(\d+)", rest)} for label, rest in lines
+    }
 
 
 def table_of(name: str) -> Array:
@@ -135,7 +137,9 @@ def stream(page: Page) -> None:
         sizes = [f"{value:,}" for value in log["trainer"].values()]
         costs = [f"{log[part]['mean']:,} / {log[part]['worst']:,}" for part in ["sample", "slice"]]
         stack = max(log["sample"]["stack"], log["slice"]["stack"])
-        lines.append([board, *sizes, stack, *costs, f"{score(SCRATCH / 'result', test)['rmse']:.3f}"])
+        lines.append(
+            [board, *sizes, stack, *costs, f"{score(SCRATCH / 'result', test)['rmse']:.3f}"]
+        )
     page.table(["Board", "Capacity", "RAM, bytes", "Stack", "A sample", "A slice", "RMSE"], lines)
 
 
@@ -147,8 +151,8 @@ def flash(firmware: Path) -> int:
 def c_interface(page: Page, gaussian: Path) -> None:
     page.text("## C beside Rust")
     page.text(
-        "Both load the model at run time, so neither compiler sees it. Flash is the code alone, over"
-        " an empty firmware. The compact model is kin8nm's at `--budget 1KiB`."
+        "Both load the model at run time, so neither compiler sees it. Flash is the code alone,"
+        " over an empty firmware. The compact model is kin8nm's at `--budget 1KiB`."
     )
     builds: list[Callable[[str, str], Path]] = [partial(rust_check, "runtime"), c_check]
     rows, lines = table_of("kin8nm.test.csv")[:100, :-1], []
@@ -170,8 +174,8 @@ def run() -> None:
     execute(EXAMPLES / "setup", "--with-c")
     page = Page("device", "On the device")
     page.text(
-        "Every count is of instructions in QEMU, at `opt-level = 3` with LTO, and is the same on any"
-        " host. Instructions are not cycles. Nothing here was measured on hardware."
+        "Every count is of instructions in QEMU, at `opt-level = 3` with LTO, and is the same on"
+        " any host. Instructions are not cycles. Nothing here was measured on hardware."
     )
     gaussian = prediction(page)
     training(page)

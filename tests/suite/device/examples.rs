@@ -41,7 +41,7 @@ fn train_gives_the_bits_of_the_same_calls_on_the_host() {
         trainer.push(reading.inputs(), reading.pressure_kpa).unwrap();
     }
     let bandwidth = trainer.problem().unwrap().jacobian_bandwidth(1e-3).unwrap();
-    let kernel = Kernel::radial(Radial::Laplace, bandwidth).unwrap();
+    let kernel = Kernel::radial(Radial::Gaussian, 3.0 * bandwidth).unwrap();
     for (name, rule) in [
         ("gradient", Some(Rule::Gradient)),
         ("sign", Some(Rule::Sign)),
@@ -59,9 +59,8 @@ fn train_gives_the_bits_of_the_same_calls_on_the_host() {
         };
         let model: Model = Model::load(bytes.unwrap()).unwrap();
         assert_eq!(log.number(name, "checksum"), f64::from(model.checksum()), "{name}");
-        assert!(log.number(name, "error") < 10.0, "{log:?}");
+        assert!(log.number(name, "error") < 5.0, "{log:?}");
     }
-    println!("{}", log.0);
 }
 
 #[test]

@@ -67,9 +67,13 @@ fn the_default_model_of_two_targets_runs_alike_on_every_board() {
 
 #[test]
 fn no_panic_path_comes_back_when_optimising_for_size() {
-    let (_, model) = trained(&smooth_rows(100, 4, 1), "");
+    let compact = "--budget 1KiB --model kernel --precision i16";
+    let models = ["", "--model linear", compact, "--model network"]
+        .map(|flags| trained(&smooth_rows(100, 4, 1), flags).1);
     for opt_level in [OptLevel::Size, OptLevel::Smallest] {
-        assert_faithful_and_lean(&model, Build { opt_level, ..Build::new(Board::CortexM0) });
+        for model in &models {
+            assert_faithful_and_lean(model, Build { opt_level, ..Build::new(Board::CortexM0) });
+        }
     }
 }
 

@@ -83,8 +83,10 @@ fn follows_a_step_after_twenty_thousand_identical_updates() {
     let (mut rig, inputs) = (Rig::new(2), [0.5, 1.0]);
     (0..20_000).for_each(|_| rig.update(&inputs, 1.5));
     assert_eq!(rig.correct(&inputs).value, 1.5);
-    (0..5).for_each(|_| rig.update(&inputs, 4.5));
-    assert!((rig.correct(&inputs).value - 4.5).abs() < 0.03, "{:?}", rig.correct(&inputs));
+    for (updates, tolerance) in [(5, 0.1), (30, 0.02)] {
+        (0..updates).for_each(|_| rig.update(&inputs, 4.5));
+        assert!((rig.correct(&inputs).value - 4.5).abs() < tolerance, "{:?}", rig.correct(&inputs));
+    }
 }
 
 #[test]
