@@ -43,8 +43,6 @@ pub(crate) fn predict_rows(model: &Model<'_>, inputs: &Matrix<f32>) -> Predictio
                 Any::KernelSum(body) => in_lanes!(body.evaluate_lanes::<LANES, 1>),
                 Any::Network(body) => in_lanes!(body.evaluate_lanes),
                 Any::NetworkF32(body) => in_lanes!(body.evaluate_lanes),
-                Any::Autoencoder(body) => in_lanes!(body.evaluate_lanes),
-                Any::AutoencoderF32(body) => in_lanes!(body.evaluate_lanes),
                 _ => one_by_one(model, inputs, outputs, verdicts),
             }
             let failed =

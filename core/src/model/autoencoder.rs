@@ -71,32 +71,11 @@ impl<'a, N: Feedforward<'a>> Autoencoder<'a, N> {
     /// The root mean square of `inputs` − `rebuilt`, each in its input's standard deviations.
     #[inline(always)]
     pub fn distance(&self, inputs: &[f32], rebuilt: &[f32]) -> f32 {
-        distance(self.factors, inputs, rebuilt)
+        let pairs = inputs.iter().zip(rebuilt);
+        let errors =
+            pairs.zip(self.factors).map(|((input, rebuilt), factor)| (input - rebuilt) * factor);
+        Real::sqrt(errors.map(|error| error * error).sum::<f32>() / self.factors.len() as f32)
     }
-
-    /// [`Family::evaluate`] for `LANES` rows at once, with the same bits.
-    #[inline(always)]
-    pub fn evaluate_lanes<const LANES: usize>(
-        &self,
-        inputs: &[[f32; LANES]],
-        outputs: &mut [[f32; LANES]],
-        scratch: &mut [[f32; LANES]],
-    ) -> [bool; LANES] {
-        let Some((latents, scratch)) = scratch.split_at_mut_checked(self.latents.len()) else {
-            return [false; LANES];
-        };
-        let mut fits = self.encoder.evaluate_lanes(inputs, latents, scratch);
-        let decoded = self.decoder.evaluate_lanes(latents, outputs, scratch);
-        fits.iter_mut().zip(decoded).for_each(|(fits, decoded)| *fits &= decoded);
-        fits
-    }
-}
-
-/// The root mean square of (`inputs` − `rebuilt`) · `factors`.
-#[inline(always)]
-pub fn distance(factors: &[f32], inputs: &[f32], rebuilt: &[f32]) -> f32 {
-    let errors = inputs.iter().zip(rebuilt).zip(factors).map(|((x, y), factor)| (x - y) * factor);
-    Real::sqrt(errors.map(|error| error * error).sum::<f32>() / factors.len() as f32)
 }
 
 impl<'a, N: Feedforward<'a>> Family<'a> for Autoencoder<'a, N> {
@@ -137,8 +116,11 @@ impl<'a, N: Feedforward<'a>> Family<'a> for Autoencoder<'a, N> {
 
     #[inline(always)]
     fn evaluate(&self, inputs: &[f32], outputs: &mut [f32], scratch: &mut [f32]) -> bool {
-        let (outputs, scratch) = (outputs.as_chunks_mut().0, scratch.as_chunks_mut().0);
-        self.evaluate_lanes::<1>(inputs.as_chunks().0, outputs, scratch) == [true]
+        let Some((latents, scratch)) = scratch.split_at_mut_checked(self.latents.len()) else {
+            return false;
+        };
+        self.encoder.evaluate(inputs, latents, scratch)
+            & self.decoder.evaluate(latents, outputs, scratch)
     }
 
     #[inline(always)]

@@ -100,6 +100,8 @@ impl Chart {
         let area = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
         let mut chart = ChartBuilder::on(&area)
             .margin_top(8)
+            .margin_left(6)
+            .margin_bottom(3)
             .margin_right(6 + 4 * x.longest_tick())
             .x_label_area_size(46)
             .y_label_area_size(36 + 8 * y.longest_tick())

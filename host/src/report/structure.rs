@@ -21,6 +21,12 @@ struct Part {
     linear: bool,
 }
 
+impl Part {
+    fn row(&self, name: &str) -> Vec<Markup> {
+        vec![html! { (name) }, html! { span { (self.inputs.join(", ")) } }]
+    }
+}
+
 pub fn section(survey: &Survey<'_>) -> Markup {
     let findings = survey.model.findings();
     let parts = |key: &str| Vec::<Part>::deserialize(findings.get(key)?).ok();
@@ -43,6 +49,9 @@ fn components(survey: &Survey<'_>, parts: &[Part]) -> Markup {
             "The prediction is a constant plus these terms. Each is drawn as the change from a prediction with every input at the middle "
             "of its range. Where two components share an input, both charts show all of its effect."
         }
+        (table(&["Term", "Inputs"], parts.iter().zip(1..).map(|(part, number)| {
+            part.row(&if part.linear { format!("c{number}, linear") } else { format!("f{number}") })
+        })))
         @if parts.iter().any(|part| part.inputs.len() > 2) { p { "A component of more than two inputs has no chart." } }
         (charts((0..survey.targets.len().min(MOST_TARGETS)).flat_map(drawn)))
     }
@@ -96,9 +105,7 @@ fn component(survey: &Survey<'_>, part: &Part, number: usize, target: usize) -> 
 }
 
 fn latents(survey: &Survey<'_>, parts: &[Part], codec: &Codec<'_>) -> Markup {
-    let rows = parts.iter().zip(1..).map(|(part, number)| {
-        vec![html! { "z" (number) }, html! { span { (part.inputs.join(", ")) } }]
-    });
+    let rows = parts.iter().zip(1..).map(|(part, number)| part.row(&format!("z{number}")));
     let inputs = survey.rows(usize::MAX);
     let errors = codec.reconstruction_errors(&inputs, &survey.model.predict_rows(&inputs).outputs);
     let lines = survey.sample.iter().map(|row| row.line as f64);

@@ -20,7 +20,7 @@ pub const MAX_LAYERS: usize = 4;
 #[derive(Clone, Copy, Debug)]
 pub struct Stack<'a, W> {
     marks: &'a [u8],
-    /// No loop goes over these while predicting. That lets the compiler turn each layer of a
+    /// On a device no loop goes over these. That lets the compiler turn each layer of a
     /// `static` model into constants, and drop the code that none of them needs.
     hidden: [Option<Layer<'a, W>>; MAX_LAYERS - 1],
     last: Layer<'a, W>,
@@ -86,10 +86,16 @@ impl<'a, W: Weight> Stack<'a, W> {
             *slot = input;
         }
         let (mut parts, mut fits) = ([even, odd], [true; LANES]);
-        let [first, second, third] = &self.hidden;
-        advance(first, &mut parts, &mut fits);
-        advance(second, &mut parts, &mut fits);
-        advance(third, &mut parts, &mut fits);
+        if let (1, [first, second, third]) = (LANES, &self.hidden) {
+            advance(first, &mut parts, &mut fits);
+            advance(second, &mut parts, &mut fits);
+            advance(third, &mut parts, &mut fits);
+        } else {
+            // Copies of the vector code would only be slow to compile.
+            for layer in &self.hidden {
+                advance(layer, &mut parts, &mut fits);
+            }
+        }
         self.last.sum(parts[0], outputs);
         fits
     }
