@@ -76,6 +76,17 @@ fn stream_learns_the_sensor() {
 }
 
 #[test]
+fn select_keeps_the_two_channels_that_matter() {
+    let log = log_of("select");
+    let kept: Vec<&str> =
+        log.0.lines().filter_map(|line| line.split("keeps channel ").nth(1)).collect();
+    assert_eq!(kept, ["2", "3"]);
+    // The sensor is not quite linear. This is 1% of the pressure's variance.
+    assert!(log.number("lasso", "mse") < 27.0 && log.number("descent", "mse") < 27.0, "{log:?}");
+    assert!((log.number("model", "predicted") - log.number("model", "measured")).abs() < 10.0);
+}
+
+#[test]
 fn store_resumes_after_a_restart_and_with_an_installed_model() {
     let Log(log) = log_of("store");
     let states: Vec<&str> = log.lines().filter_map(|line| line.split("power-up ").nth(1)).collect();

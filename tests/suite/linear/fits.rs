@@ -219,3 +219,10 @@ fn a_gram_matrix_that_is_mostly_zeros_decomposes() {
         assert!(tuning.unwrap().best_ridge_loss < 0.02);
     }
 }
+
+/// Least squares on y = 1 + 2 x1 − x2/2, written by format version 1.
+#[test]
+fn a_stored_model_predicts_the_same_bits() {
+    let model = smolfit::Model::from_bytes(include_bytes!("../../stored/linear-v1.smol")).unwrap();
+    assert_eq!(model.predict(&[1.5, 3.0]).unwrap().0, [2.5]);
+}
