@@ -41,8 +41,13 @@ impl Contender for Ridge {
             for count in counts(inputs.len(), most) {
                 let terms = Terms { inputs: inputs.clone(), count };
                 let solution = terms.solve(data)?;
+                // Fitted to noise, a high degree swings wildly between the rows and beyond them.
+                let is_tame = solution.score < LITTLE_NOISE
+                    || count <= complete(inputs.len()).nth(2).unwrap_or(0);
                 // More terms have to earn their bytes.
-                if best.as_ref().is_none_or(|(best, _)| solution.score < 0.95 * best.score) {
+                if is_tame
+                    && best.as_ref().is_none_or(|(best, _)| solution.score < 0.95 * best.score)
+                {
                     best = Some((solution, terms));
                 }
             }
@@ -51,13 +56,18 @@ impl Contender for Ridge {
     }
 }
 
+/// The number of monomials up to each degree, from 1.
+fn complete(inputs: usize) -> impl Iterator<Item = usize> {
+    (1..=Monomials::MAX_DEGREE).scan(1_usize, move |count, degree| {
+        *count = count.saturating_mul(inputs + degree) / degree;
+        Some(*count)
+    })
+}
+
 /// The numbers of terms to try: those that complete a degree above 1, and the `most`.
 fn counts(inputs: usize, most: usize) -> Vec<usize> {
-    let complete = (1..=Monomials::MAX_DEGREE).scan(1_usize, |count, degree| {
-        *count = count.saturating_mul(inputs + degree) / degree;
-        Some((*count).min(most))
-    });
-    let mut counts: Vec<usize> = complete.filter(|&count| count > inputs + 1).collect();
+    let counts = complete(inputs).map(|count| count.min(most));
+    let mut counts: Vec<usize> = counts.filter(|&count| count > inputs + 1).collect();
     counts.dedup();
     counts
 }

@@ -10,7 +10,7 @@ pub const LARGEST_ROOM: usize = 64 << 10;
 /// An error within this factor of the lowest is as good.
 const AS_GOOD: f64 = 1.01;
 /// The standard errors that are added to the error of a smaller model.
-const CAUTION: f64 = 0.7;
+const CAUTION: f64 = 1.5;
 /// Once a room's best error is this far above the lowest, smaller rooms are not tried.
 const CLEARLY_WORSE: f64 = 1.03;
 /// The factor by which a network must beat the other families.

@@ -7,7 +7,8 @@ use super::association;
 use super::gaps::widest_gap;
 use super::sample::Sample;
 use super::scout::Scout;
-use super::teacher::Teacher;
+use super::surface::Surface;
+use super::teacher::{FEW_ROWS, Teacher};
 use crate::train::{Data, Scales};
 use crate::{Matrix, Result};
 
@@ -78,6 +79,19 @@ impl Lesson {
         Self { ranges: ranges.collect(), data, inputs, practice, scales, sample, scout, teacher }
     }
 
+    /// The surface to start from. One fit alone can lose an axis, so this is the teacher's best
+    /// member, unless the rows are so few that each has fitted their noise.
+    pub(super) fn best_surface(&self) -> &Surface {
+        let members = self
+            .teacher
+            .iter()
+            .filter(|_| self.data.rows() >= FEW_ROWS)
+            .flat_map(Teacher::plain_members);
+        // Numbers that are not negative are ordered as their bits are.
+        let best = members.min_by_key(|member| member.error(&self.sample, 4096).to_bits());
+        best.unwrap_or(&self.scout.surface)
+    }
+
     /// The share of the targets' variance that a first, quick fit leaves on these rows.
     pub fn unexplained(&self) -> f64 {
         self.scout.unexplained
@@ -96,12 +110,13 @@ fn standardise(data: &Data, inputs: &[usize], scales: &Scales) -> Data {
     Data { inputs, targets, ..*data }
 }
 
-/// Up to [`MOST_INPUTS`] inputs, in ascending order.
+/// As many inputs as there are rows to tell apart, in ascending order.
 fn most_promising(data: &Data) -> Vec<usize> {
-    if data.inputs.columns() <= MOST_INPUTS {
+    let most = (data.rows() / 4).clamp(32, MOST_INPUTS);
+    if data.inputs.columns() <= most {
         return (0..data.inputs.columns()).collect();
     }
-    let ranked = association::ranked(data).into_iter().take(MOST_INPUTS);
+    let ranked = association::ranked(data).into_iter().take(most);
     let mut inputs: Vec<usize> = ranked.map(|(input, _)| input).collect();
     inputs.sort_unstable();
     inputs

@@ -11,6 +11,7 @@ mod lesson;
 mod marquardt;
 mod moments;
 mod pass;
+mod ranks;
 mod relevance;
 mod sample;
 mod scout;
@@ -34,6 +35,7 @@ const MOST_POLISHED_PARAMETERS: usize = 480;
 /// The steps of each fit while sizes are compared, and once one is chosen.
 const SEARCH_STEPS: usize = 1200;
 const FINISH_STEPS: usize = 1500;
+const RACES: usize = 3;
 
 /// The compact family in one number format, as a contender for a budget.
 pub(crate) struct Entrant {
@@ -72,7 +74,7 @@ impl Contender for Entrant {
 
         let larger = self.last.take().filter(|&(bytes, _)| bytes >= room.bytes);
         let mut surface =
-            larger.map_or_else(|| lesson.scout.surface.clone(), |(_, surface)| surface);
+            larger.map_or_else(|| lesson.best_surface().clone(), |(_, surface)| surface);
         let mut fitter = fitter(lesson, format, polished);
         let Some(centres) = fitter.reshape(&mut surface, &capacity, SEARCH_STEPS) else {
             return Ok(None);
@@ -95,7 +97,7 @@ struct Draft {
 impl Design for Draft {
     fn finish(&mut self, lesson: &Lesson, _: Job<'_>) -> Result<Fit> {
         let mut fitter = fitter(lesson, self.format, self.polished);
-        for _ in 0..2 {
+        for _ in 0..RACES {
             fitter.race(&mut self.surface, FINISH_STEPS);
         }
         self.format.ship(&self.surface, lesson)

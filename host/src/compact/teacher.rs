@@ -11,6 +11,7 @@ use smolfit_core::vector::add_scaled;
 use super::fitter::Fitter;
 use super::lanes::{BATCH, flat, splat};
 use super::pass::set_closeness;
+use super::ranks::Ranks;
 use super::sample::Sample;
 use super::scout::start;
 use super::surface::Surface;
@@ -18,9 +19,12 @@ use crate::simd::vectorised;
 use crate::train::Data;
 use crate::{Matrix, Result};
 
-const MEMBERS: usize = 6;
+/// The fewer the rows, the more a student owes to its teacher, and below this it gets a better one.
+pub const FEW_ROWS: usize = 4000;
 /// The parameters of each member, if there are rows enough.
 const PARAMETERS: usize = 1300;
+/// A member that leaves less of the variance than this is good, however well others do.
+const CLOSE_FIT: f64 = 0.05 * 0.05;
 const INVENTED_ROWS: usize = 24_576;
 /// Measured rows are repeated up to this many, so that they keep a say.
 const MEASURED_ROWS: usize = 8192;
@@ -34,6 +38,8 @@ const JITTER: f64 = 0.06;
 pub struct Teacher {
     /// The odd ones see their inputs through `ranks`.
     members: Vec<Surface>,
+    /// Each member's squared error on the rows that it has learnt.
+    errors: Vec<f64>,
     ranks: Ranks,
 }
 
@@ -46,8 +52,9 @@ impl Teacher {
             start(&Sample::ordered(data), inputs())?,
             start(&Sample::ordered(&ranks.apply(data)), inputs())?,
         ];
-        let members = starts.iter().cycle().take(MEMBERS).cloned().collect();
-        let mut teacher = Self { members, ranks };
+        let count = if data.rows() < FEW_ROWS { 12 } else { 8 };
+        let members = starts.iter().cycle().take(count).cloned().collect();
+        let mut teacher = Self { members, errors: Vec::new(), ranks };
         teacher.learn(data);
         Ok(teacher)
     }
@@ -55,9 +62,8 @@ impl Teacher {
     /// Carries on with standardised `data`, which holds the earlier rows and more.
     pub fn learn(&mut self, data: &Data) {
         let views = [data, &self.ranks.apply(data)];
-        // The fewer the rows, the more a student owes to its teacher.
-        let steps = if data.rows() < 4000 { 4000 } else { 2500 };
-        self.members.par_iter_mut().enumerate().for_each(|(index, member)| {
+        let steps = if data.rows() < FEW_ROWS { 4000 } else { 2500 };
+        let errors = self.members.par_iter_mut().enumerate().map(|(index, member)| {
             let mut rng = data.rng(100 + index as u64);
             let sample = Sample::shuffled(views[index % 2], &mut rng);
             let mut fitter = Fitter::new(&sample, rng);
@@ -66,19 +72,30 @@ impl Teacher {
                 (PARAMETERS / member.size.per_centre()).min(data.rows() / 6).clamp(3, 128);
             fitter.grow(member, centres, steps / 4);
             fitter.settle(member, steps);
+            member.error(&sample, 4096)
         });
+        self.errors = errors.collect();
+    }
+
+    /// The members that see the inputs as they are.
+    pub fn plain_members(&self) -> impl Iterator<Item = &Surface> {
+        self.members.iter().step_by(2)
     }
 
     /// The rows of standardised `data`, and many invented ones near them.
     pub fn practice(&self, data: &Data) -> Data {
-        let inputs = invent(data, &mut data.rng(42));
+        let inputs = invent(data, &self.ranks, &mut data.rng(42));
         let targets = Matrix::zeros(inputs.rows(), data.targets.columns());
         let mut practice = Data { inputs, targets, correlation_time: None, ..*data };
         let (plain, ranked) = rayon::join(
             || Sample::ordered(&practice),
             || Sample::ordered(&self.ranks.apply(&practice)),
         );
-        let members = self.members.par_iter().enumerate();
+        // A member that cannot even follow its own rows has no say.
+        let limit =
+            (4.0 * self.errors.iter().copied().fold(f64::INFINITY, f64::min)).max(CLOSE_FIT);
+        let members =
+            self.members.par_iter().enumerate().filter(|&(index, _)| self.errors[index] <= limit);
         let labels: Vec<Matrix> =
             members.map(|(index, member)| member.predict([&plain, &ranked][index % 2])).collect();
         for member in &labels {
@@ -100,7 +117,7 @@ impl Teacher {
 ///
 /// Crossing keeps an input with a few set values on those values, where interpolating would spend
 /// the model on places that never occur.
-fn invent(data: &Data, rng: &mut impl Rng) -> Matrix {
+fn invent(data: &Data, ranks: &Ranks, rng: &mut impl Rng) -> Matrix {
     let sample = Sample::shuffled(data, rng);
     let batches: Vec<_> = sample.batches().collect();
     // The neighbour is the nearest of this many rows.
@@ -122,58 +139,14 @@ fn invent(data: &Data, rng: &mut impl Rng) -> Matrix {
             others.max_by_key(|(_, closeness)| closeness.to_bits()).map_or(0, |(lane, _)| lane);
         let jitter = 2.0 * JITTER * rng.random::<f64>();
         invented.clear();
-        invented.extend(row.iter().zip(batch.inputs).map(|(&own, column)| {
+        invented.extend(row.iter().zip(batch.inputs).enumerate().map(|(input, (&own, column))| {
             let value = if rng.random_bool(SWAP) { flat(column)[neighbour].into() } else { own };
-            value + jitter * rng.sample::<f64, _>(StandardNormal)
+            // Where a skewed input's values crowd, a plain step would leap over most of them.
+            let step = jitter * rng.sample::<f64, _>(StandardNormal);
+            let limit = 4.0 * (ranks.nudge(input, value, step) - value).abs();
+            value + step.abs().min(limit).copysign(step)
         }));
         rows.push_row(&invented);
     }
     rows
-}
-
-/// A warp of each input that spreads its values evenly, as a logarithm does for a skewed one.
-#[derive(Clone, Debug)]
-struct Ranks {
-    /// For each input, some quantiles and what they map to.
-    knots: Vec<Vec<(f64, f64)>>,
-}
-
-impl Ranks {
-    const QUANTILES: usize = 16;
-
-    fn new(inputs: &Matrix) -> Self {
-        let knots = (0..inputs.columns()).map(|input| {
-            let mut values: Vec<f64> = inputs.column(input).collect();
-            values.sort_by(f64::total_cmp);
-            let mut quantiles: Vec<f64> = (0..=Self::QUANTILES)
-                .map(|at| values[at * (values.len() - 1) / Self::QUANTILES])
-                .collect();
-            quantiles.dedup();
-            let knots = quantiles.into_iter().map(|quantile| {
-                let twice_rank = values.partition_point(|&value| value < quantile)
-                    + values.partition_point(|&value| value <= quantile);
-                // An even spread over ±√3 has a variance of 1.
-                (quantile, (twice_rank as f64 / values.len() as f64 - 1.0) * 3.0_f64.sqrt())
-            });
-            knots.collect()
-        });
-        Self { knots: knots.collect() }
-    }
-
-    fn apply(&self, data: &Data) -> Data {
-        let inputs = Matrix::from_fn(data.rows(), self.knots.len(), |row, input| {
-            let (value, knots) = (data.inputs[(row, input)], &self.knots[input]);
-            let piece = knots
-                .iter()
-                .filter(|knot| knot.0 < value)
-                .count()
-                .min(knots.len() - 1)
-                .saturating_sub(1);
-            match knots[piece..] {
-                [(x0, y0), (x1, y1), ..] => y0 + (value - x0) * (y1 - y0) / (x1 - x0),
-                _ => 0.0,
-            }
-        });
-        Data { inputs, targets: data.targets.clone(), ..*data }
-    }
 }
