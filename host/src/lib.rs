@@ -21,6 +21,7 @@ mod adapt;
 mod budget;
 mod compact;
 pub mod convex;
+mod cost;
 mod describe;
 mod elimination;
 mod error;
@@ -42,6 +43,7 @@ mod train;
 
 pub use adapt::{Adaptation, Drift};
 pub use budget::Bytes;
+pub use cost::Cost;
 pub use describe::rounded;
 pub use error::{Error, Result};
 pub use kernel::{Criteria, RuleResult, compare_bandwidths};

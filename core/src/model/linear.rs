@@ -3,6 +3,7 @@
 //! Measuring from a centre keeps an input such as 101,325 Pa ± 10 from cancelling against the
 //! offset. The body is all `f32`: the centres, each output's offset, then each output's slopes.
 
+use super::loops::{stay_rolled, uncounted};
 use super::{Envelope, Family, FamilyId, ModelError, Reader, Writer};
 use crate::Real;
 use crate::vector::pieces;
@@ -62,7 +63,9 @@ impl<'a> Family<'a> for Linear<'a> {
     #[inline(always)]
     fn evaluate(&self, inputs: &[f32], outputs: &mut [f32], _: &mut [f32]) -> bool {
         for (output, (offset, slopes)) in outputs.iter_mut().zip(self.outputs()) {
-            let terms = inputs.iter().zip(self.centres).zip(slopes);
+            let terms =
+                uncounted(inputs).iter().zip(uncounted(self.centres)).zip(uncounted(slopes));
+            let terms = terms.inspect(|_| stay_rolled::<1>());
             *output = offset + terms.map(|((x, centre), slope)| slope * (x - centre)).sum::<f32>();
         }
         true

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Map, json};
+use smolfit::simulate::Board;
 use smolfit::{Model, rounded};
 use smolfit_core::model::Span;
 
@@ -85,6 +86,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         })
         .collect();
     let (bytes, scratch_bytes) = (model.bytes().len(), core.scratch_len() * size_of::<f32>());
+    let costs = Board::ALL.map(|board| (board, model.cost(board)));
     if args.json {
         let mut object = json!({
             "model": model.family_name(),
@@ -94,6 +96,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             "checksum": core.checksum(),
             "inputs": inputs,
             "targets": outputs,
+            "boards": Map::from_iter(costs.map(|(board, cost)| (board.to_string(), json!(cost)))),
+            "cost_counts": model.cost_counts(),
         });
         model.findings().into_iter().for_each(|(key, value)| object[key] = value);
         return console::print_json(&object);
@@ -108,5 +112,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         .iter()
         .map(|input| input.cells("Input"))
         .chain(outputs.iter().map(|output| output.cells("Output")));
-    console::print_table(&columns.collect::<Vec<_>>())
+    console::print_table(&columns.collect::<Vec<_>>())?;
+    console::print("")?;
+    let header = ["Estimated for", "Instructions", "Flash bytes", "RAM bytes"].map(String::from);
+    let costs = costs.map(|(board, cost)| {
+        let figures = [cost.instructions_per_prediction, cost.flash_bytes, cost.stack_bytes];
+        [board.to_string()].into_iter().chain(figures.map(|figure| figure.to_string())).collect()
+    });
+    console::print_table(&[&[header.to_vec()][..], &costs].concat())
 }

@@ -52,7 +52,8 @@ impl<'a> Family<'a> for CompactF32<'a> {
         }
 
         outputs.fill(0.0);
-        for (geometry, heights) in self.parameters.centres() {
+        let rolled = Parameters { centres: uncounted(self.parameters.centres), ..self.parameters };
+        for (geometry, heights) in rolled.centres() {
             let mut denominator = 1.0;
             for (coordinate, [position, sharpness]) in point.iter().zip(geometry) {
                 let distance = sharpness * (coordinate - position);
