@@ -1,3 +1,28 @@
-pub fn section(_: &crate::Model) -> maud::Markup {
-    maud::html! {}
+//! What the model costs on each board.
+
+use clap::ValueEnum;
+use maud::{Markup, html};
+
+use super::page::{grouped, table};
+use crate::Model;
+use crate::simulate::Board;
+use crate::train::flag_value;
+
+pub fn section(model: &Model) -> Markup {
+    let rows = Board::value_variants().iter().map(|&board| {
+        let cost = model.cost(board);
+        let figures = [cost.flash_bytes, cost.stack_bytes, cost.instructions_per_prediction];
+        [flag_value(&board)]
+            .into_iter()
+            .chain(figures.map(|figure| grouped(figure as usize)))
+            .collect()
+    });
+    html! {
+        h2 { "On the device" }
+        p {
+            "Flash holds the model and the code that it needs. All its RAM is stack, and is free again after each prediction. "
+            "These are estimates; " code { "smolfit simulate" } " measures them in an emulator."
+        }
+        (table(&["Board", "Flash (bytes)", "RAM (bytes)", "Instructions per prediction"], rows))
+    }
 }
