@@ -96,7 +96,7 @@ def training(page: Page) -> None:
     )
 
 
-def recalibration(page: Page) -> None:
+def recalibration(page: Page, gaussian: Path) -> None:
     page.text("## Recalibration")
     page.text(
         "`smolfit adapt --every 25` with each set's `--budget 1KiB` model. Only drift's sensors"
@@ -111,16 +111,13 @@ def recalibration(page: Page) -> None:
         lines.append([name, f"{frozen:.4g}", f"{adapted:.4g}", change, covered])
     page.table(["Set", "Frozen RMSE", "Adapted RMSE", "Change", "In the 90% interval"], lines)
 
-    page.text("The slowest calls on drift's first 1,000 rows, apart from the model's prediction:")
-    model, lines = budgeted("drift"), []
-    header = (DATA / "drift.stream.csv").read_text().split("\n", 1)[0].split(",")
-    used = [header.index(it["name"]) for it in smolfit("inspect", model, "--json").json["inputs"]]
-    rows = table_of("drift.stream.csv")[:1000, [*used, -1]]
+    page.text("The slowest calls for the Gaussian model of 8 inputs, apart from its prediction:")
+    rows, lines = table_of("kin8nm.test.csv")[:300], []
     for board in TARGETS:
-        log = on_board(rust_check("recalibrate", board), board, rows, model)
+        log = on_board(rust_check("recalibrate", board), board, rows, gaussian)
         costs = [log["update"]["worst"], log["correct"]["worst"], log["corrector"]["ram"]]
-        lines.append([board, str(len(used)), *(f"{cost:,}" for cost in costs)])
-    page.table(["Board", "Inputs", "`update`", "`correct`", "State, bytes"], lines)
+        lines.append([board, *(f"{cost:,}" for cost in costs)])
+    page.table(["Board", "`update`", "`correct`", "State, bytes"], lines)
 
 
 def stream(page: Page) -> None:
@@ -132,15 +129,17 @@ def stream(page: Page) -> None:
     )
     rows = np.random.default_rng(0).permutation(table_of("power.train.csv"))
     test, lines = save("power-unnamed.csv", *load(DATA / "power.test.csv")), []
-    for board in ENDS:
-        log = on_board(rust_check("stream", board), board, rows)
-        sizes = [f"{value:,}" for value in log["trainer"].values()]
+    # The Cortex-M0 is slow to emulate, so it gets fewer.
+    for board, count in zip(ENDS, [len(rows), 1500], strict=True):
+        log = on_board(rust_check("stream", board), board, rows[:count])
+        sizes = [f"{value:,}" for value in [count, *log["trainer"].values()]]
         costs = [f"{log[part]['mean']:,} / {log[part]['worst']:,}" for part in ["sample", "slice"]]
         stack = max(log["sample"]["stack"], log["slice"]["stack"])
         lines.append(
             [board, *sizes, stack, *costs, f"{score(SCRATCH / 'result', test)['rmse']:.3f}"]
         )
-    page.table(["Board", "Capacity", "RAM, bytes", "Stack", "A sample", "A slice", "RMSE"], lines)
+    header = ["Board", "Samples", "Capacity", "RAM, bytes", "Stack", "A sample", "A slice", "RMSE"]
+    page.table(header, lines)
 
 
 def flash(firmware: Path) -> int:
@@ -179,7 +178,7 @@ def run() -> None:
     )
     gaussian = prediction(page)
     training(page)
-    recalibration(page)
+    recalibration(page, gaussian)
     stream(page)
     c_interface(page, gaussian)
     page.save()

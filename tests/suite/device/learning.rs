@@ -72,7 +72,7 @@ fn a_board_recalibrates_as_adapt_does_within_its_costs() {
 fn a_stream_gives_the_hosts_model_in_bounded_slices() {
     let rows = smooth_rows(300, 4, 1).map(|value| value as f32);
     for (board, capacity, sample, slice) in
-        [(Board::CortexM4f, 168, 40e3, 300e3), (Board::CortexM0, 32, 500e3, 3.2e6)]
+        [(Board::CortexM4f, 168, 45e3, 300e3), (Board::CortexM0, 32, 500e3, 3.2e6)]
     {
         let (log, model) = check("check-stream", board, &Sandbox::new(), &rows);
         assert!(

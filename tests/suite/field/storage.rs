@@ -4,7 +4,8 @@ use smolfit::table::{Selection, Table};
 use smolfit::{ModelKind, Options, train};
 use smolfit_core::recalibration::Corrector;
 use smolfit_core::storage::{Layout, Store, StoreError};
-use smolfit_tests::rng;
+use smolfit_core::train::stream::{StreamTrainer, workspace_len};
+use smolfit_tests::{assert_close, rng};
 
 use super::flash::{Flash, Torn};
 use super::model_of_a_sum;
@@ -186,4 +187,20 @@ fn damaged_flash_gives_saved_state_or_none_or_an_error() {
             assert!(versions.iter().any(|state| state == found));
         }
     }
+}
+
+/// The image is from release 0.1, and must never be written anew.
+#[test]
+fn flash_from_the_first_release_still_opens() {
+    let bytes = include_bytes!("../../stored/flash.bin").to_vec();
+    let mut flash = Flash { bytes, ..Flash::<4, 1024>::erased(0) };
+    let mut trainer = StreamTrainer::<8, 1, { workspace_len(8, 1) }>::new();
+    trainer.restore(&restored(&mut flash, 1).unwrap()).unwrap();
+    let (model, mut output) = (trainer.model().unwrap(), [0.0]);
+    assert_eq!(installed(&mut flash).unwrap(), model.bytes());
+
+    let _ = model.predict(&[2.0], &mut output, &mut [0.0]).unwrap();
+    let corrector = Corrector::from_bytes(&model, &restored(&mut flash, 0).unwrap()).unwrap();
+    let corrected = corrector.correct(&model, &[2.0], output[0]).unwrap().value;
+    assert_close(&[output[0].into(), corrected.into()], &[3.9931588, 4.9776464], 1e-6);
 }
