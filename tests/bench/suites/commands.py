@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+
 from harness import SCRATCH, Page, duration, save, smolfit
 
 SIZES = [100, 1_000, 10_000]
