@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import emlearn
 import numpy as np
 
 from harness import ROOT, SCRATCH, Array, execute, smolfit
+
+# Importing it makes NumPy raise on every underflow, which would stop the other peers.
+with np.errstate():
+    import emlearn
 
 EXAMPLE = ROOT / "firmware-example"
 BOARDS = {

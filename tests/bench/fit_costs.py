@@ -54,6 +54,8 @@ def cases() -> list[Case]:
         (15, 1),
     ]:
         made.append((inputs, targets, 600, 0.0, "--budget 1KiB"))
+    # Ripples with next to no noise take a polynomial of high degree.
+    made += [(inputs, 1, 600, 1e-9, "--budget 1KiB") for inputs in (1, 2)]
     kernels = ["gaussian", "laplace", "cauchy", "matern32", "matern52", "polynomial"]
     for index, kernel in enumerate(kernels):
         flags = f"--kernel {kernel} --lambda 0.1"

@@ -35,7 +35,6 @@ const MOST_POLISHED_PARAMETERS: usize = 480;
 /// The steps of each fit while sizes are compared, and once one is chosen.
 const SEARCH_STEPS: usize = 1200;
 const FINISH_STEPS: usize = 1500;
-const RACES: usize = 3;
 
 /// The compact family in one number format, as a contender for a budget.
 pub(crate) struct Entrant {
@@ -97,7 +96,8 @@ struct Draft {
 impl Design for Draft {
     fn finish(&mut self, lesson: &Lesson, _: Job<'_>) -> Result<Fit> {
         let mut fitter = fitter(lesson, self.format, self.polished);
-        for _ in 0..RACES {
+        let races = if lesson.data.rows() < teacher::FEW_ROWS { 3 } else { 2 };
+        for _ in 0..races {
             fitter.race(&mut self.surface, FINISH_STEPS);
         }
         self.format.ship(&self.surface, lesson)

@@ -52,7 +52,7 @@ impl Teacher {
             start(&Sample::ordered(data), inputs())?,
             start(&Sample::ordered(&ranks.apply(data)), inputs())?,
         ];
-        let count = if data.rows() < FEW_ROWS { 12 } else { 8 };
+        let count = if data.rows() < FEW_ROWS { 12 } else { 6 };
         let members = starts.iter().cycle().take(count).cloned().collect();
         let mut teacher = Self { members, errors: Vec::new(), ranks };
         teacher.learn(data);
@@ -62,7 +62,7 @@ impl Teacher {
     /// Carries on with standardised `data`, which holds the earlier rows and more.
     pub fn learn(&mut self, data: &Data) {
         let views = [data, &self.ranks.apply(data)];
-        let steps = if data.rows() < FEW_ROWS { 4000 } else { 2500 };
+        let steps = if data.rows() < FEW_ROWS { 4000 } else { 2000 };
         let errors = self.members.par_iter_mut().enumerate().map(|(index, member)| {
             let mut rng = data.rng(100 + index as u64);
             let sample = Sample::shuffled(views[index % 2], &mut rng);

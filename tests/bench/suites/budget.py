@@ -184,7 +184,7 @@ def speed(page: Page, ours: dict[tuple[str, int], Fitted]) -> None:
         adam = {**shape, "alpha": alpha * 200 / len(data.train)}
         peer = min(
             lbfgs_time(data, mark, {**shape, "alpha": alpha}),
-            *(adam_time(data, mark, {**adam, "learning_rate_init": rate}) for rate in (2e-3, 6e-3)),
+            *(adam_time(data, mark, {**adam, "learning_rate_init": rate}) for rate in (2e-3, 4e-3)),
         )
         cells = [name, duration(peer) if peer < np.inf else "did not reach it"]
         for seconds in (ours[name, budget].seconds for budget in BUDGETS[:2]):

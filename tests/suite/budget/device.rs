@@ -18,8 +18,9 @@ fn simulate(sandbox: &Sandbox, board: Board) -> Value {
     assert_eq!(measured["mismatches"], 0);
     let about = sandbox.json("inspect m");
     let estimated = &about["boards"][board.to_string()];
+    // Within 10%, or within a few bytes where the whole is so small that unrolling decides.
     for (key, slack) in
-        [("instructions_per_prediction", 0.0), ("flash_bytes", 0.0), ("stack_bytes", 48.0)]
+        [("instructions_per_prediction", 0.0), ("flash_bytes", 128.0), ("stack_bytes", 48.0)]
     {
         let (estimated, measured) = (number(estimated, key), number(&measured, key));
         let close = (estimated - measured).abs() <= f64::max(0.1 * measured, slack);
