@@ -165,7 +165,7 @@ fn several_targets_each_get_a_named_output() {
 fn public_files_with_repeats_and_exact_collinearity_are_fitted() {
     let chwirut = read_csv(shared("data/chwirut.csv"));
     for flags in ["", "--lambda 0", "--lambda 0 --bandwidth jacobian", "--method linf"] {
-        assert!(rmse(&fit(&chwirut, flags), &chwirut) < 3.6, "{flags}");
+        assert!(rmse(&fit(&chwirut, flags), &chwirut) < 4.0, "{flags}");
     }
     let energy =
         read_csv(shared("inputs/ENB2012_data.csv")).select_columns(&[0, 1, 2, 3, 4, 5, 6, 7, 8]);

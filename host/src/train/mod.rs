@@ -1,6 +1,7 @@
 //! From a table to a model: choose the recipe, measure its error, then fit every row.
 
 mod data;
+mod notices;
 mod options;
 mod recipe;
 mod validation;
@@ -10,6 +11,8 @@ pub(crate) use options::flag_value;
 pub use options::{BandwidthRule, Choice, KernelKind, LambdaRule, Method, ModelKind, Options};
 pub use recipe::Progress;
 pub(crate) use recipe::{CrossValidated, Fit, Job, Recipe};
+
+use smolfit_core::model::FamilyId;
 
 use self::validation::{FEWEST_ROWS, HeldOut};
 use crate::kernel::outliers::{self, Screened};
@@ -90,7 +93,10 @@ pub fn train_with_progress(
     let outputs = validation::outputs(&data.targets.select_rows(&sound), held_out.as_ref());
     let model = fit.ship(&data, &table.schema, &outputs)?;
     if !fit.outliers.is_empty() {
-        notices.push(outlier_notice(&fit.outliers));
+        notices.push(notices::outliers(&fit.outliers));
+    }
+    if fit.family != FamilyId::KERNEL_SUM && options.model != Some(ModelKind::Linear) {
+        notices.extend(notices::lopsided_inputs(&data, &table.schema));
     }
     fit.detail("outliers", fit.outliers.clone());
     notices.extend(fit.notices);
@@ -146,15 +152,4 @@ fn validates(options: &Options, data: &Data) -> Result<bool> {
         Some(1) => Err(Error::Usage("--folds must be 0, for no validation, or at least 2".into())),
         folds => Ok(folds != Some(0) && data.rows() >= FEWEST_ROWS),
     }
-}
-
-fn outlier_notice(outliers: &[usize]) -> String {
-    const SHOWN: usize = 5;
-    let rows: Vec<String> = outliers.iter().take(SHOWN).map(|row| (row + 1).to_string()).collect();
-    format!(
-        "took the robust route, as held-out error is lower so: the fit and its error leave out gross outliers in the target ({} in all; usable row {}{})",
-        outliers.len(),
-        rows.join(", "),
-        if outliers.len() > SHOWN { ", …" } else { "" }
-    )
 }

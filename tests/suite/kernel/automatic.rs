@@ -81,6 +81,10 @@ fn a_glitch_in_an_input_costs_little() {
     (train[(5, 1)], train[(9, 3)]) = (1e6, -65_535.0);
     let error = rmse(&fit(&train, "--folds 0"), &truth);
     assert!(error < 0.7, "{error}");
+    // A budgeted model cannot warp its inputs, and says what to do.
+    let notices =
+        smolfit::train(&table(&train), &options("--budget 256 --folds 0")).unwrap().notices;
+    assert!(notices.iter().any(|notice| notice.contains("\"x2\" (and 1 more")), "{notices:?}");
 }
 
 #[test]

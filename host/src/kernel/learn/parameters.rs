@@ -137,16 +137,18 @@ impl Parameters {
                 );
             }
             for input in 0..rows.columns() {
-                let piece_slopes = self.slopes(parts, input);
+                let (piece_slopes, median) =
+                    (self.slopes(parts, input), self.warps[input].median());
                 let joints = &self.warps[input].joints[..piece_slopes.len() - 1];
                 for (piece, slope) in piece_slopes.iter().enumerate() {
                     // A shift of all points changes nothing, so a piece contributes its clamped input.
+                    // From the median, so that a steep piece does not magnify rounding errors.
                     let low = piece.checked_sub(1).map_or(f64::NEG_INFINITY, |joint| joints[joint]);
                     let high = joints.get(piece).copied().unwrap_or(f64::INFINITY);
                     let pairs = rows.column(input).zip(by_warped.column(input));
                     let by_log_slope = slope
                         * pairs
-                            .map(|(value, by_warped)| value.clamp(low, high) * by_warped)
+                            .map(|(value, by_warped)| (value.clamp(low, high) - median) * by_warped)
                             .sum::<f64>();
                     gradient[parts.scales.start + input] += by_log_slope;
                     if !parts.slopes.is_empty() {
