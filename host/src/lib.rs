@@ -33,6 +33,7 @@ mod matrix;
 mod model;
 mod network;
 mod output;
+mod polynomial;
 mod predict;
 pub mod report;
 mod score;

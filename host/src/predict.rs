@@ -6,7 +6,7 @@ use smolfit_core::model::{Any, conclude};
 use smolfit_core::{Coverage, Model, PredictError};
 
 use crate::Matrix;
-use crate::simd::{LANES, interleave, vectorised};
+use crate::simd::{KERNEL_LANES, LANES, interleave, vectorised};
 
 /// The predictions for some rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +19,7 @@ pub struct Predictions {
 
 type Verdict = Result<Coverage, PredictError>;
 /// A family's `evaluate_lanes`: from inputs to outputs, with scratch.
-type EvaluateLanes<'a> =
+type EvaluateLanes<'a, const LANES: usize> =
     dyn Fn(&[[f32; LANES]], &mut [[f32; LANES]], &mut [[f32; LANES]]) -> [bool; LANES] + 'a;
 
 pub(crate) fn predict_rows(model: &Model<'_>, inputs: &Matrix<f32>) -> Predictions {
@@ -32,17 +32,17 @@ pub(crate) fn predict_rows(model: &Model<'_>, inputs: &Matrix<f32>) -> Predictio
             (outputs.as_mut_slice().par_chunks_mut(LANES * width), verdicts.par_chunks_mut(LANES));
         blocks.zip(results).for_each(|(inputs, (outputs, verdicts))| {
             macro_rules! in_lanes {
-                ($body:ident . $($method:tt)*) => {
-                    across_lanes(model, inputs, outputs, verdicts, &|points, sums, scratch| {
+                ($lanes:expr, $body:ident . $($method:tt)*) => {
+                    across_lanes::<{ $lanes }>(model, inputs, outputs, verdicts, &|points, sums, scratch| {
                         vectorised(#[inline(always)] || $body.$($method)*(points, sums, scratch))
                     })
                 };
             }
             match model.body() {
                 _ if verdicts.len() <= LANES / 16 => one_by_one(model, inputs, outputs, verdicts),
-                Any::KernelSum(body) => in_lanes!(body.evaluate_lanes::<LANES, 1>),
-                Any::Network(body) => in_lanes!(body.evaluate_lanes),
-                Any::NetworkF32(body) => in_lanes!(body.evaluate_lanes),
+                Any::KernelSum(body) => in_lanes!(KERNEL_LANES, body.evaluate_lanes::<KERNEL_LANES, 2>),
+                Any::Network(body) => in_lanes!(LANES, body.evaluate_lanes),
+                Any::NetworkF32(body) => in_lanes!(LANES, body.evaluate_lanes),
                 _ => one_by_one(model, inputs, outputs, verdicts),
             }
             let failed =
@@ -61,24 +61,27 @@ fn one_by_one(model: &Model<'_>, inputs: &[f32], outputs: &mut [f32], verdicts: 
     }
 }
 
-fn across_lanes(
+fn across_lanes<const LANES: usize>(
     model: &Model<'_>,
     inputs: &[f32],
     outputs: &mut [f32],
     verdicts: &mut [Verdict],
-    evaluate: &EvaluateLanes<'_>,
+    evaluate: &EvaluateLanes<'_, LANES>,
 ) {
     let envelope = model.envelope();
     let lanes = |count| vec![[0.0; LANES]; count];
     let (mut points, mut sums) = (lanes(envelope.inputs.len()), lanes(envelope.outputs.len()));
-    let (rows, mut scratch) = (inputs.chunks(points.len()), lanes(model.scratch_len()));
-    interleave(rows.clone(), &mut points);
-    let supported = evaluate(&points, &mut sums, &mut scratch);
-    for (lane, ((inputs, outputs), verdict)) in
-        rows.zip(outputs.chunks_mut(sums.len())).zip(verdicts).enumerate()
-    {
-        outputs.iter_mut().zip(&sums).for_each(|(output, lanes)| *output = lanes[lane]);
-        *verdict =
-            envelope.covers(inputs).and_then(|inside| conclude(outputs, inside && supported[lane]));
+    let (width, targets, mut scratch) = (points.len(), sums.len(), lanes(model.scratch_len()));
+    let results = outputs.chunks_mut(LANES * targets).zip(verdicts.chunks_mut(LANES));
+    for (inputs, (outputs, verdicts)) in inputs.chunks(LANES * width).zip(results) {
+        interleave(inputs.chunks(width), &mut points);
+        let supported = evaluate(&points, &mut sums, &mut scratch);
+        let rows = inputs.chunks(width).zip(outputs.chunks_mut(targets)).zip(verdicts);
+        for (lane, ((inputs, outputs), verdict)) in rows.enumerate() {
+            outputs.iter_mut().zip(&sums).for_each(|(output, lanes)| *output = lanes[lane]);
+            *verdict = envelope
+                .covers(inputs)
+                .and_then(|inside| conclude(outputs, inside && supported[lane]));
+        }
     }
 }

@@ -7,6 +7,9 @@ use smolfit_core::Real;
 
 /// Rows that the inner loops take at once: four AVX-512 registers of `f32`.
 pub const LANES: usize = 64;
+/// The same for kernel values. With more, the compiler keeps their running sums in memory, at half
+/// the speed.
+pub const KERNEL_LANES: usize = 32;
 
 /// Runs `work` compiled for the widest vectors that this processor has.
 ///

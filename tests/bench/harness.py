@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -33,7 +34,6 @@ class Run:
     """A finished process. Its time runs from start to exit, files included."""
 
     seconds: float
-    peak_bytes: int
     stdout: str
 
     @property
@@ -46,21 +46,33 @@ def execute(*command: object, env: dict[str, str] | None = None) -> Run:
     words = [str(word) for word in command]
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         start = time.perf_counter()
-        process = subprocess.Popen(words, stdout=out, stderr=err, env={**os.environ, **(env or {})})
-        _, status, usage = os.wait4(process.pid, 0)
+        process = subprocess.run(words, stdout=out, stderr=err, env={**os.environ, **(env or {})})
         seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
         out.seek(0)
         err.seek(0)
         if process.returncode != 0:
             raise RuntimeError(f"{' '.join(words)} failed:\n{err.read()}")
-        return Run(seconds, usage.ru_maxrss * 1024, out.read())
+        return Run(seconds, out.read())
 
 
 def smolfit(*arguments: object, repeats: int = 1) -> Run:
     """Runs smolfit, and keeps the quickest of the repeats."""
     runs = [execute(BINARIES / "smolfit", *arguments) for _ in range(repeats)]
     return min(runs, key=lambda run: run.seconds)
+
+
+def smolfit_with_memory(*arguments: object) -> tuple[Run, int]:
+    """Runs smolfit, and also gives its peak memory in MiB.
+
+    A child starts with its parent's peak, so a small Python stands between it and this large one.
+    """
+    between = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)"
+    )
+    run = execute(sys.executable, "-S", "-c", between, BINARIES / "smolfit", *arguments)
+    printed, _, peak = run.stdout.rstrip().rpartition("\n")
+    return Run(run.seconds, printed), int(peak)
 
 
 def score(model: Path, data: Path) -> Any:

@@ -39,7 +39,8 @@ impl Errors {
         Self { worst: self.worst.max(other.worst), ..self }
     }
 
-    fn mean_squares(&self) -> impl Iterator<Item = f64> {
+    /// Of each target.
+    pub fn mean_squares(&self) -> impl Iterator<Item = f64> {
         summaries(&self.squares).map(|summary| summary.mean)
     }
 

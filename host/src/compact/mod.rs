@@ -19,6 +19,7 @@ mod surface;
 mod teacher;
 
 pub(crate) use format::Format;
+pub(crate) use gaps::widest_gap;
 pub(crate) use lesson::Lesson;
 
 use self::fitter::Fitter;

@@ -15,6 +15,8 @@ pub(super) struct Chosen {
     /// Ridge's λ, if it was learned along with the kernel.
     pub lambda: Option<f64>,
     pub plan: Plan,
+    /// The held-out squared error on standardised targets, if the kernel was learned.
+    pub error: Option<f64>,
 }
 
 /// One kernel, as the flags or a bandwidth rule give it.
@@ -29,6 +31,7 @@ pub(super) fn plain(job: Job<'_>, data: &Data) -> Result<Chosen> {
         bandwidth,
         lambda: None,
         plan: Plan::FewCentres,
+        error: None,
     })
 }
 
@@ -70,6 +73,7 @@ impl Learner {
             bandwidth: None,
             lambda: options.lambda.is_none().then(|| learned.lambda()),
             plan: *plan,
+            error: Some(learned.error),
         })
     }
 }

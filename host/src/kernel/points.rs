@@ -7,10 +7,10 @@ use smolfit_core::vector::add_scaled;
 
 use crate::Matrix;
 use crate::linalg::{Float, MatMut, MatRef, Par};
-use crate::simd::{interleave, vectorised};
+use crate::simd::{KERNEL_LANES, interleave, vectorised};
 
-/// Rows in a block. With more, the compiler keeps their running sums in memory, at half the speed.
-pub(super) const LANES: usize = 32;
+/// Rows in a block.
+pub(super) const LANES: usize = KERNEL_LANES;
 
 /// Rows as each term of a [`Covariance`](super::Covariance) sees them.
 #[derive(Clone, Debug)]

@@ -41,11 +41,12 @@ impl Recipe for KernelRecipe<'_> {
         if methods::starts_from_median(options) {
             scales.centre_on_medians(&mut data.targets);
         }
-        let Chosen { inputs, covariance, bandwidth, lambda, plan } = if flags::learns(options) {
-            self.learner.choose(job, &data)?
-        } else {
-            choice::plain(job, &data)?
-        };
+        let Chosen { inputs, covariance, bandwidth, lambda, plan, error } =
+            if flags::learns(options) {
+                self.learner.choose(job, &data)?
+            } else {
+                choice::plain(job, &data)?
+            };
         data.inputs = data.inputs.select_columns(&inputs);
         scales.inputs = inputs.iter().map(|&input| scales.inputs[input]).collect();
 
@@ -63,7 +64,8 @@ impl Recipe for KernelRecipe<'_> {
             _ => methods::fit(job, method, &data, &covariance)?,
         };
 
-        let mut fit = Fit { notices, ..ship(&[expansion], &data, &scales, inputs)? };
+        let mut fit =
+            Fit { notices, unexplained: error, ..ship(&[expansion], &data, &scales, inputs)? };
         if !curve.is_empty() {
             fit.detail("curve", serde_json::json!(curve));
         }

@@ -3,6 +3,7 @@
 mod data;
 mod notices;
 mod options;
+mod or_polynomial;
 mod recipe;
 mod validation;
 
@@ -14,6 +15,7 @@ pub(crate) use recipe::{CrossValidated, Fit, Job, Recipe};
 
 use smolfit_core::model::FamilyId;
 
+use self::or_polynomial::OrPolynomial;
 use self::validation::{FEWEST_ROWS, HeldOut};
 use crate::kernel::outliers::{self, Screened};
 use crate::table::Table;
@@ -123,6 +125,9 @@ fn recipe(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
     }
     let recipe = match job.options.model {
         _ if job.options.budget.is_some() => budget::within_budget(job)?,
+        None if job.options.leaves_all_open() => {
+            Box::new(OrPolynomial::new(job, kernel::recipe(job)?))
+        }
         None | Some(ModelKind::Kernel) => kernel::recipe(job)?,
         Some(ModelKind::Linear) => linear::recipe(job)?,
         Some(ModelKind::Network) => network::plain(job)?,

@@ -178,6 +178,11 @@ impl Options {
         }
     }
 
+    /// Whether no flag says how to fit.
+    pub(crate) fn leaves_all_open(&self) -> bool {
+        self.allow_only(&[], "the default").is_ok()
+    }
+
     /// The folds with which a fit chooses its own settings.
     pub(crate) fn tuning_folds(&self) -> usize {
         self.folds.filter(|&folds| folds >= 2).unwrap_or(5)

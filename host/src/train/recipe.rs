@@ -60,6 +60,8 @@ pub(crate) struct Fit {
     pub path: Option<CoefficientPath>,
     /// The rows that were left out as gross outliers, in ascending order.
     pub outliers: Vec<usize>,
+    /// The share of the variance that tuning left unexplained, if it measured that.
+    pub unexplained: Option<f64>,
 }
 
 impl Fit {
@@ -79,6 +81,7 @@ impl Fit {
             details: Map::new(),
             path: None,
             outliers: Vec::new(),
+            unexplained: None,
         })
     }
 

@@ -29,6 +29,7 @@ from harness import (
     save,
     score,
     smolfit,
+    smolfit_with_memory,
     timed,
 )
 
@@ -128,8 +129,9 @@ def sizes(page: Page) -> None:
     lines = []
     for rows, inputs in [(100_000, 10), (1_000_000, 10), (2_000, 200)]:
         train, test = friedman("big.csv", rows, inputs, 0), friedman("test.csv", 5000, inputs, 1)
-        fit, tested = ours(train, test)
-        cost = [duration(fit.seconds), f"{fit.peak_bytes / 2**20:.0f} MiB"]
+        fit, peak = smolfit_with_memory("train", train, "-o", MODEL, "--json")
+        tested = score(MODEL, test)
+        cost = [duration(fit.seconds), f"{peak} MiB"]
         kept = len(fit.json["inputs_used"])
         lines.append([f"{rows:,}", inputs, *cost, kept, f"{tested['rmse']:.3f}"])
     page.text(

@@ -19,7 +19,20 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 import embedded_peer
 from embedded_peer import BOARDS, Cost
-from harness import DATA, SCRATCH, SETS, Page, duration, load, rmse, save, score, smolfit, timed
+from harness import (
+    DATA,
+    SCRATCH,
+    SETS,
+    Page,
+    duration,
+    load,
+    rmse,
+    save,
+    score,
+    smolfit,
+    smolfit_with_memory,
+    timed,
+)
 
 BUDGETS = [1024, 4096, 16384]
 # The networks of peers.csv at 4 KiB: hidden units, activation and penalty.
@@ -196,10 +209,12 @@ def speed(page: Page, ours: dict[tuple[str, int], Fitted]) -> None:
     inputs = rng.uniform(size=(1_000_000, 10))
     target = np.sin(np.pi * inputs[:, 0] * inputs[:, 1]) + inputs[:, 2] ** 2
     path = save("million.csv", inputs, target + rng.normal(0, 0.1, len(target)))
-    run = smolfit("train", path, "--budget", "1KiB", "-o", SCRATCH / "million.smol")
+    run, peak = smolfit_with_memory(
+        "train", path, "--budget", "1KiB", "-o", SCRATCH / "million.smol"
+    )
     page.text(
         f"A million generated rows of 10 inputs take {duration(run.seconds)} and "
-        f"{run.peak_bytes / 2**20:.0f} MiB with `--budget 1KiB`, reading the file included."
+        f"{peak} MiB with `--budget 1KiB`, reading the file included."
     )
 
 

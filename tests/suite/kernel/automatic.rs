@@ -145,6 +145,18 @@ fn collinear_inputs_lose_nothing_to_a_cubic() {
 }
 
 #[test]
+fn noiseless_data_get_a_polynomial_where_that_is_better() {
+    let rows = |count, seed| {
+        sampled(count, seed, |rng| {
+            let [a, b, c, d] = [(); 4].map(|()| rng.random_range(-1.0..1.0));
+            [a, b, c, d, a * b * c + d * d - 2.0 * a]
+        })
+    };
+    let error = |flags: &str| rmse(&fit(&rows(250, 21), flags), &rows(200, 22));
+    assert!(error("--folds 0") < 1e-6 && error("--folds 0 --model kernel") > 1e-5);
+}
+
+#[test]
 fn the_iterative_and_low_rank_solvers_agree_with_the_exact_one() {
     let (train, queries) = (friedman(4600, 5, 1.0, 12), friedman(200, 5, 0.0, 13));
     let predict = |rows: &Matrix, flags: &str| {
