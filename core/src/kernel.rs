@@ -98,18 +98,11 @@ impl<T: Real> Kernel<T> {
     /// k(a, b)
     #[inline(always)]
     pub fn between(&self, a: &[T], b: &[T]) -> T {
-        let [value] = self.lanes::<1>(a.as_chunks().0, b);
+        let [mut value] =
+            self.shape.compare::<T, 1, 1>(a.as_chunks().0, b.iter().map(|&input| [input]));
+        self.profile(&mut value);
+        let [value] = value;
         value
-    }
-
-    /// k(point, centre) for `LANES` points at once. `points[k][lane]` is input k of one point.
-    ///
-    /// Lanes never mix, so the bits do not depend on `LANES`.
-    #[inline(always)]
-    pub fn lanes<const LANES: usize>(&self, points: &[[T; LANES]], centre: &[T]) -> [T; LANES] {
-        let [mut values] = self.shape.compare(points, centre.iter().map(|&input| [input]));
-        self.profile(&mut values);
-        values
     }
 
     /// Turns the results of [`Shape::compare`] into kernel values, in place.
@@ -154,6 +147,7 @@ impl<T: Real> Kernel<T> {
 impl Shape {
     /// Compares `LANES` points with `GROUP` centres: squared distances for a radial kernel, inner
     /// products for a polynomial. `centres` yields input k of every centre, for each k in turn.
+    /// `points[k][lane]` is input k of one point. Lanes never mix, so their number changes no bit.
     ///
     /// A host fills its vectors with many lanes. A microcontroller has one lane, and shares each
     /// load and each turn of the loop among a group of centres.

@@ -40,7 +40,7 @@ pub(crate) fn predict_rows(model: &Model<'_>, inputs: &Matrix<f32>) -> Predictio
             }
             match model.body() {
                 _ if verdicts.len() <= LANES / 16 => one_by_one(model, inputs, outputs, verdicts),
-                Any::KernelSum(body) => in_lanes!(KERNEL_LANES, body.evaluate_lanes::<KERNEL_LANES, 2>),
+                Any::KernelSum(body) => in_lanes!(KERNEL_LANES, body.evaluate_lanes::<KERNEL_LANES, 1>),
                 Any::Network(body) => in_lanes!(LANES, body.evaluate_lanes),
                 Any::NetworkF32(body) => in_lanes!(LANES, body.evaluate_lanes),
                 _ => one_by_one(model, inputs, outputs, verdicts),

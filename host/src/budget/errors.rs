@@ -39,8 +39,7 @@ impl Errors {
         Self { worst: self.worst.max(other.worst), ..self }
     }
 
-    /// Of each target.
-    pub fn mean_squares(&self) -> impl Iterator<Item = f64> {
+    fn mean_squares(&self) -> impl Iterator<Item = f64> {
         summaries(&self.squares).map(|summary| summary.mean)
     }
 

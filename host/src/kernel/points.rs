@@ -74,7 +74,10 @@ impl<T: Float> Points<T> {
                     let centre = centres.rows.row(centre);
                     for (sum, block) in column.iter_mut().zip(term.blocks(first)) {
                         let mut total = if index == 0 { [-T::ZERO; LANES] } else { *sum };
-                        add_scaled(&mut total, term.variance, &term.kernel.lanes(block, centre));
+                        let inputs = centre.iter().map(|&input| [input]);
+                        let [mut values] = term.kernel.shape().compare(block, inputs);
+                        term.kernel.profile(&mut values);
+                        add_scaled(&mut total, term.variance, &values);
                         *sum = total;
                     }
                 }

@@ -36,8 +36,7 @@ impl<'a> OrPolynomial<'a> {
         let Some((solution, terms)) = polynomial::best(&train, [(all, usize::MAX)])? else {
             return Ok(None);
         };
-        let error =
-            |fit: &Fit| Errors::of(fit, &held_out).map(|errors| errors.mean_squares().sum::<f64>());
+        let error = |fit: &Fit| Errors::of(fit, &held_out).map(|errors| errors.score());
         Ok((error(&solution.fit)? < error(&self.kernel.refit(&train)?)?).then_some(terms))
     }
 }

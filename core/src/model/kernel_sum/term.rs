@@ -127,30 +127,29 @@ impl<'a> Term<'a> {
         let mut lines = self.lines;
         while let Some(mut weights) = lines.split_off(..self.lines_per_block.max(1)) {
             let Some(centres) = weights.split_off(..points.len()) else { break };
-            // The order of the additions must not depend on GROUP, so each bandwidth finishes the
-            // block before the next begins. With one group, the distances carry over.
-            let mut compared = [[0.0; LANES]; GROUP];
-            for (bandwidth, &parameter) in self.parameters.iter().enumerate() {
+            let mut compared = [[0.0; LANES]; BLOCK];
+            for (group, compared) in compared.as_chunks_mut::<GROUP>().0.iter_mut().enumerate() {
+                *compared =
+                    self.shape.compare(points, centres.iter().map(|line| part(line, group)));
+            }
+            for lanes in &compared {
+                nearest
+                    .iter_mut()
+                    .zip(lanes)
+                    .for_each(|(nearest, &to)| *nearest = to.at_most(*nearest));
+            }
+            for &parameter in self.parameters {
                 let Some(weights) = weights.split_off(..outputs.len()) else { break };
-                for group in 0..BLOCK / GROUP {
-                    if bandwidth == 0 || GROUP < BLOCK {
-                        compared = self
-                            .shape
-                            .compare(points, centres.iter().map(|line| part(line, group)));
-                        for lanes in &compared {
-                            nearest
-                                .iter_mut()
-                                .zip(lanes)
-                                .for_each(|(nearest, &to)| *nearest = to.at_most(*nearest));
-                        }
-                    }
-                    let mut values = compared;
-                    Kernel { shape: self.shape, parameter }.profile(values.as_flattened_mut());
-                    for (output, line) in outputs.iter_mut().zip(weights) {
-                        for (lanes, weight) in values.iter().zip(part::<GROUP>(line, group)) {
-                            add_scaled(output, weight, lanes);
-                        }
-                    }
+                // A whole block at once: the jump to the kernel's formula is costly on a host.
+                let mut values = compared;
+                Kernel { shape: self.shape, parameter }.profile(values.as_flattened_mut());
+                for (output, line) in outputs.iter_mut().zip(weights) {
+                    let mut sums = *output;
+                    values
+                        .iter()
+                        .zip(line)
+                        .for_each(|(lanes, &weight)| add_scaled(&mut sums, weight, lanes));
+                    *output = sums;
                 }
             }
         }
