@@ -122,13 +122,7 @@ impl<T: Float> KernelMatrix<T> {
         vectorised(
             #[inline(always)]
             || {
-                // Memory delivers several streams at once faster than one.
-                const STREAMS: usize = 8;
-                let centres = self.centres(column);
-                let order =
-                    (0..TILE).map(|turn| turn % STREAMS * (TILE / STREAMS) + turn / STREAMS);
-                for index in order.filter(|&index| index < centres.len()) {
-                    let centre = centres.start + index;
+                for (index, centre) in self.centres(column).enumerate() {
                     let strip = match self.cache.get(tile) {
                         Some(strips) => &strips[index],
                         None => {
