@@ -1,11 +1,13 @@
 //! The kernel matrix as an operator, on every core and vector lane.
 
+use memmap2::MmapMut;
 use rayon::prelude::*;
 use smolfit_core::FitError;
 use smolfit_core::gram::Gram;
 use smolfit_core::kernel::{Kernel, Shape};
 use smolfit_core::shrinking::Narrow;
 use smolfit_core::vector::add_scaled;
+use zerocopy::FromBytes;
 
 use super::points::{LANES, Points};
 use crate::linalg::Float;
@@ -24,13 +26,13 @@ const MOST_CACHED_BYTES: usize = 1 << 30;
 type Strip<T> = [[T; LANES]; TILE_BLOCKS];
 
 /// K for some points. Each entry of its lower triangle is visited once in a product.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct KernelMatrix<T> {
     points: Points<T>,
     /// The row and column of each tile.
     tiles: Vec<(usize, usize)>,
-    /// The strips of each tile, or nothing.
-    cache: Vec<Vec<Strip<T>>>,
+    /// The strips, tile after tile.
+    cache: Option<MmapMut>,
 }
 
 impl<T: Float> KernelMatrix<T> {
@@ -38,22 +40,29 @@ impl<T: Float> KernelMatrix<T> {
     pub fn on_the_fly(points: Points<T>) -> Self {
         let side = points.len().div_ceil(TILE);
         let tiles = (0..side).flat_map(|row| (0..=row).map(move |column| (row, column))).collect();
-        Self { points, tiles, cache: Vec::new() }
+        Self { points, tiles, cache: None }
     }
 
     /// A matrix that is stored if it is small enough, for many products.
     pub fn cached(points: Points<T>) -> Self {
         let mut matrix = Self::on_the_fly(points);
-        if matrix.tiles.len() * TILE * size_of::<Strip<T>>() <= MOST_CACHED_BYTES {
-            let cache = matrix.tiles.par_iter().map(|&(row, column)| {
-                let mut strips =
-                    vec![[[T::ZERO; LANES]; TILE_BLOCKS]; matrix.centres(column).len()];
-                for (strip, centre) in strips.iter_mut().zip(matrix.centres(column)) {
-                    matrix.points.column(row * TILE_BLOCKS, &matrix.points, centre, strip);
-                }
-                strips
-            });
-            matrix.cache = cache.collect();
+        let tile_bytes = TILE * size_of::<Strip<T>>();
+        let bytes = matrix.tiles.len() * tile_bytes;
+        if bytes <= MOST_CACHED_BYTES
+            && let Ok(mut cache) = MmapMut::map_anon(bytes)
+        {
+            // A product is bound by memory, which is slower to read across small pages.
+            #[cfg(target_os = "linux")]
+            let _ = cache.advise(memmap2::Advice::HugePage);
+            cache.par_chunks_mut(tile_bytes).zip(&matrix.tiles).for_each(
+                |(tile, &(row, column))| {
+                    let strips = <[Strip<T>]>::mut_from_bytes(tile).expect("a tile is whole pages");
+                    for (strip, centre) in strips.iter_mut().zip(matrix.centres(column)) {
+                        matrix.points.column(row * TILE_BLOCKS, &matrix.points, centre, strip);
+                    }
+                },
+            );
+            matrix.cache = Some(cache);
         }
         matrix
     }
@@ -64,7 +73,7 @@ impl<T: Float> KernelMatrix<T> {
         let mut dense = Vec::new();
         for (weights, sum) in products {
             // Computing a column takes about as long as reading eight from the triangle.
-            let budget = size / if self.cache.is_empty() { 4 } else { 16 };
+            let budget = size / if self.cache.is_none() { 4 } else { 16 };
             match weights.iter().filter(|&&weight| weight != T::ZERO).count() <= budget {
                 true => self.add_columns(weights, sum),
                 false => dense.push((*weights, &mut **sum)),
@@ -118,13 +127,14 @@ impl<T: Float> KernelMatrix<T> {
         let (row, column) = self.tiles[tile];
         let (padded, blocks) =
             (self.size().next_multiple_of(TILE), self.centres(row).len().div_ceil(LANES));
+        let cached = self.cache.as_ref().and_then(|cache| <[Strip<T>]>::ref_from_bytes(cache).ok());
         let mut computed = [[T::ZERO; LANES]; TILE_BLOCKS];
         vectorised(
             #[inline(always)]
             || {
                 for (index, centre) in self.centres(column).enumerate() {
-                    let strip = match self.cache.get(tile) {
-                        Some(strips) => &strips[index],
+                    let strip = match cached {
+                        Some(strips) => &strips[tile * TILE + index],
                         None => {
                             self.points.column(
                                 row * TILE_BLOCKS,
@@ -180,7 +190,7 @@ impl<T: Float> Narrow<T> for KernelMatrix<T> {
                 term.kernel = Kernel::radial(radial, bandwidth)?;
             }
         }
-        self.cache.clear();
+        self.cache = None;
         Ok(())
     }
 }

@@ -11,6 +11,7 @@ use super::Fitted;
 use super::path::by_fold;
 use crate::Result;
 use crate::kernel::gram::KernelMatrix;
+use crate::kernel::points::Points;
 use crate::kernel::{Covariance, Expansion, bandwidth};
 use crate::linalg::Mat;
 use crate::train::{Data, Job};
@@ -46,11 +47,11 @@ pub(super) fn fit(job: Job<'_>, data: &Data, covariance: &Covariance) -> Result<
 
     let (data, folds) =
         if options.folds == Some(0) { (data.clone(), Vec::new()) } else { by_fold(data, options) };
-    let matrix = KernelMatrix::on_the_fly(covariance.points::<f64>(&data.inputs));
+    let points = covariance.points::<f64>(&data.inputs);
     let (mut by_target, mut steps) = (Vec::new(), 0);
     for target in 0..data.targets.columns() {
         (job.progress)("shrinking the bandwidth", target, data.targets.columns());
-        let run = Run { matrix: &matrix, targets: data.targets.column(target).collect(), schedule };
+        let run = Run { points: &points, targets: data.targets.column(target).collect(), schedule };
         let enough = run.best_training_error(&folds)?;
         by_target.push(run.follow(0..0, |unexplained, _| {
             steps += usize::from(target == 0);
@@ -84,7 +85,7 @@ pub(super) fn fit(job: Job<'_>, data: &Data, covariance: &Covariance) -> Result<
 }
 
 struct Run<'a> {
-    matrix: &'a KernelMatrix<f64>,
+    points: &'a Points<f64>,
     targets: Vec<f64>,
     schedule: Schedule<f64>,
 }
@@ -96,7 +97,8 @@ impl Run<'_> {
         held_out: Range<usize>,
         mut go_on: impl FnMut(f64, f64) -> bool,
     ) -> Result<Levels, FitError> {
-        let (mut matrix, rows) = (self.matrix.clone(), self.targets.len());
+        let (mut matrix, rows) =
+            (KernelMatrix::on_the_fly(self.points.clone()), self.targets.len());
         let mut workspace = vec![0.0; workspace_len(rows)];
         let mut shrinking =
             Shrinking::new(&mut matrix, &self.targets, held_out, self.schedule, &mut workspace)?;
