@@ -169,7 +169,7 @@ def early_stopping(page: Page) -> None:
     )
     page.table(["Methods", "R²", "Gap", "Time, tuning included"], lines)
     page.text(
-        "The functions agree, and the descents are quicker. The margin is modest: the explicit"
+        "The functions agree, but only coordinate descent is clearly quicker: the explicit"
         " fits here have acceleration, warm starts and a loose tolerance."
     )
     page.figure(figure, "stopping", "Each early-stopped fit over its explicit twin")
