@@ -17,45 +17,88 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod adapt;
-mod budget;
-mod compact;
-pub mod convex;
-mod cost;
-mod describe;
-mod elimination;
+// The layers, from the ground up. Each imports only from those before it: see docs/code-map.md.
+mod text;
+
 mod error;
-pub mod export;
-mod kernel;
-mod linalg;
-mod linear;
-mod matrix;
-mod model;
-mod network;
+
 mod output;
-mod polynomial;
-mod predict;
-pub mod report;
-mod score;
-mod simd;
-pub mod simulate;
-pub mod table;
+
+mod math;
+
+mod data;
+
+mod read;
+
+mod model;
+
+mod fit;
+
+mod family;
+
 mod train;
 
-pub use adapt::{Adaptation, Drift};
-pub use budget::Bytes;
-pub use cost::Cost;
-pub use describe::rounded;
+pub mod export;
+
+pub mod report;
+pub mod simulate;
+
 pub use error::{Error, Result};
-pub use kernel::{Criteria, RuleResult, compare_bandwidths};
-pub use linear::{CoefficientPath, PathPoint, PenaltyKind};
-pub use matrix::Matrix;
-pub use model::Model;
-pub use network::{ActivationKind, Codec, NetworkOptions, OptimiserKind, Precision};
-pub use output::{check_destination, csv_header, write_atomically};
-pub use predict::Predictions;
-pub use score::{Evaluation, Score};
-pub use train::{
-    BandwidthRule, Choice, KernelKind, LambdaRule, Method, ModelKind, Options, Progress, Trained,
-    train, train_with_progress,
+pub use family::kernel::Criteria;
+pub use fit::{
+    ActivationKind, BandwidthRule, Bytes, Choice, CoefficientPath, KernelKind, LambdaRule, Method,
+    ModelKind, NetworkOptions, OptimiserKind, Options, PathPoint, PenaltyKind, Precision, Progress,
 };
+pub use math::Matrix;
+pub use model::{Adaptation, Codec, Cost, Drift, Evaluation, Model, Predictions, Score};
+pub use output::{check_destination, csv_header, write_atomically};
+pub use text::rounded;
+pub use train::{RuleResult, Trained, compare_bandwidths, train, train_with_progress};
+
+pub mod table {
+    //! From files as people save them to matrices of numbers.
+    //!
+    //! [`read`] loads a whole file for training and decides what each column is. It notes those
+    //! decisions in a [`Schema`], which is stored in the model. [`Rows`] streams any later file
+    //! through that schema, in constant memory.
+    //!
+    //! ```
+    //! use smolfit::table::{self, Selection, Source};
+    //!
+    //! let file = "Oven 2\nvolts;batch;°C\n0,5;A;21,5\n1,5;B;48\n2,5;A;n/a\n3,5;B;97,25\n";
+    //! let table = table::read(&Source::from_bytes("oven.csv", file), &Selection::default())?;
+    //! assert_eq!(table.schema.input_names(), ["volts", "batch=A", "batch=B"]);
+    //! assert_eq!(table.inputs.row(1), [1.5, 0.0, 1.0]);
+    //! assert_eq!(table.targets.as_slice(), [21.5, 48.0, 97.25]);
+    //! # Ok::<(), table::TableError>(())
+    //! ```
+
+    pub use crate::data::{Schema, Table};
+    pub use crate::error::{
+        MAX_COLUMNS, MAX_LEVELS, MAX_LINE_BYTES, MAX_LINES, MAX_VALUES, Problem, TableError,
+    };
+    pub use crate::read::{Batch, DecimalMark, Rows, Selection, Source, Wanted, read};
+}
+
+pub mod convex {
+    //! Tuning a ridge by one convex problem (Pelckmans and Suykens, 2006).
+    //!
+    //! A ridge scales each eigenvector by the gain 1/(s + λ), where s is its eigenvalue. Held-out error
+    //! is not convex in λ, but it is in the gains. So the gains are set free, subject to what every
+    //! ridge satisfies, and the best of them are then projected back onto the nearest single λ.
+    //!
+    //! ```
+    //! use smolfit::Matrix;
+    //! use smolfit::convex::{self, Loss};
+    //!
+    //! let inputs = Matrix::from_fn(30, 3, |row, input| ((row * (input + 2)) as f64).sin());
+    //! let target: Vec<f64> = (0..30).map(|row| inputs[(row, 0)] + (row as f64 * 7.3).cos()).collect();
+    //! let validation = [(20..30).collect()];
+    //! let tuning = convex::tune_linear(&inputs, &target, &validation, Loss::Squared)?;
+    //! assert!(tuning.relaxed_loss <= tuning.best_ridge_loss);
+    //! # Ok::<(), smolfit::Error>(())
+    //! ```
+
+    pub use crate::family::linear::tune_linear;
+    pub use crate::math::convex::{Loss, Tuning, tune_kernel};
+}

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Replaces the file at `path` with `contents`, whole or not at all.
 pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<()> {

@@ -1,4 +1,4 @@
-"""Fits host/src/cost/rates.csv to what `smolfit simulate` measures, on generated models.
+"""Fits host/src/model/cost/rates.csv to what `smolfit simulate` measures, on generated models.
 
 Run it after a change to core's prediction code or to the compiler, and then build again:
 
@@ -22,7 +22,7 @@ from scipy.optimize import lsq_linear
 
 Array = NDArray[np.float64]
 
-RATES = Path(__file__).resolve().parents[2] / "host" / "src" / "cost" / "rates.csv"
+RATES = Path(__file__).resolve().parents[2] / "host" / "src" / "model" / "cost" / "rates.csv"
 BOARDS = ["cortex-m0", "cortex-m3", "cortex-m4f", "riscv32"]
 MEASURES = {
     "instructions": "instructions_per_prediction",

@@ -6,6 +6,7 @@ mod device;
 mod field;
 mod files;
 mod kernel;
+mod layers;
 mod linear;
 mod model_format;
 mod network;

@@ -1,7 +1,7 @@
 //! A model as a C header.
 
 use super::column::{Column, columns, identifier, lines, summary};
-use crate::Model;
+use crate::model::Model;
 
 /// The source of a header, for C99 or C++, that needs only `smolfit.h`. What it declares starts
 /// with `name`, so that one program can hold several models.

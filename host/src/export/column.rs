@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use smolfit_core::model::{Span, fixed::Grid};
 
-use crate::{Model, rounded};
+use crate::model::Model;
+use crate::text::rounded;
 
 /// An input or an output.
 pub(super) struct Column {

@@ -1,7 +1,7 @@
 //! A model as a Rust module.
 
 use super::column::{Column, columns, lines, summary};
-use crate::{Codec, Model};
+use crate::model::{Codec, Model};
 
 const KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else \
     enum extern false final fn for gen if impl in let loop macro match mod move mut override priv pub \

@@ -6,7 +6,7 @@ use smolfit_core::Coverage;
 use super::chart::{COLOURS, Chart, GREY, Mark, Point};
 use super::page::{charts, grouped, table};
 use super::survey::{Reading, Survey};
-use crate::rounded;
+use crate::text::rounded;
 
 /// Further targets have their row in the table, and no charts.
 pub const MOST_TARGETS: usize = 6;

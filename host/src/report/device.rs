@@ -4,9 +4,8 @@ use clap::ValueEnum;
 use maud::{Markup, html};
 
 use super::page::{grouped, table};
-use crate::Model;
-use crate::simulate::Board;
-use crate::train::flag_value;
+use crate::fit::flag_value;
+use crate::model::{Board, Model};
 
 pub fn section(model: &Model) -> Markup {
     let rows = Board::value_variants().iter().map(|&board| {

@@ -10,9 +10,13 @@ use serde::{Deserialize, Serialize};
 use super::chart::{COLOURS, Chart, Mark, Point};
 use super::page::charts;
 use super::survey::Survey;
-use crate::table::Table;
-use crate::train::summaries;
-use crate::{CoefficientPath, Error, Model, Result, Trained, write_atomically};
+use crate::data::Table;
+use crate::error::{Error, Result};
+use crate::fit::CoefficientPath;
+use crate::math::summaries;
+use crate::model::Model;
+use crate::output::write_atomically;
+use crate::train::Trained;
 
 /// The curves of one training, for a [`Report`](super::Report).
 ///

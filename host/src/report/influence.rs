@@ -7,8 +7,9 @@ use super::accuracy::MOST_TARGETS;
 use super::chart::{COLOURS, Chart, Mark};
 use super::page::{charts, table};
 use super::survey::Survey;
-use crate::table::Variable;
-use crate::{Matrix, rounded};
+use crate::data::Variable;
+use crate::math::Matrix;
+use crate::text::rounded;
 
 /// The most important inputs get a chart each.
 const MOST_CHARTS: usize = 12;

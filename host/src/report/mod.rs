@@ -28,8 +28,9 @@ pub use history::History;
 use maud::{DOCTYPE, PreEscaped, html};
 
 use self::survey::Survey;
-use crate::table::Rows;
-use crate::{Model, Result};
+use crate::error::Result;
+use crate::model::Model;
+use crate::read::Rows;
 
 /// What a report is about.
 #[derive(Clone, Copy, Debug)]

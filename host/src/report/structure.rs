@@ -7,7 +7,9 @@ use super::accuracy::MOST_TARGETS;
 use super::chart::{COLOURS, Chart, Mark};
 use super::page::{charts, table};
 use super::survey::Survey;
-use crate::{Codec, Matrix, rounded};
+use crate::math::Matrix;
+use crate::model::Codec;
+use crate::text::rounded;
 
 const STEPS: usize = 61;
 /// The values of a component's second input, each of which gets a curve.

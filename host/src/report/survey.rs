@@ -4,8 +4,11 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use smolfit_core::Coverage;
 
-use crate::table::{Rows, Variable};
-use crate::{Evaluation, Matrix, Model, Result};
+use crate::data::Variable;
+use crate::error::Result;
+use crate::math::Matrix;
+use crate::model::{Evaluation, Model};
+use crate::read::Rows;
 
 /// More dots would hide each other, and swell the page.
 const MOST_ROWS: usize = 1000;

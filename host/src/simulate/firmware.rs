@@ -11,8 +11,10 @@ use clap::ValueEnum;
 use object::{Object, ObjectSegment};
 use smolfit_core::PredictError;
 
-use super::{Board, SimulateError, cache_folder};
-use crate::{Error, Model, Result, export};
+use super::cache_folder;
+use crate::error::{Error, Result, SimulateError};
+use crate::export;
+use crate::model::{Board, Model};
 
 /// Each file of the firmware's project but the model, by its path there.
 const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/firmware_sources.rs"));
@@ -163,11 +165,11 @@ fn cargo(cache: &Path, project: &Path, program: &str, build: Build) -> Result<()
 fn diagnose(log: String, board: Board) -> SimulateError {
     let overflows = log.split("region 'FLASH': overflowed by ").skip(1);
     if let Some(excess) = overflows.filter_map(|rest| rest.split(' ').next()?.parse().ok()).max() {
-        SimulateError::TooBig { board, excess }
+        SimulateError::TooBig { board: board.to_string(), excess }
     } else if log.contains("can't find crate for `core`")
         || log.contains("found crate `core` compiled by")
     {
-        SimulateError::NoTarget(board)
+        SimulateError::NoTarget { board: board.to_string(), target: board.target() }
     } else {
         SimulateError::Build(log)
     }

@@ -6,8 +6,10 @@ use std::time::{Duration, Instant};
 
 use defmt_decoder::{DecodeError, Table};
 
+use super::flash_bytes;
 use super::qemu::Qemu;
-use super::{Board, SimulateError, flash_bytes};
+use crate::error::SimulateError;
+use crate::model::Board;
 
 /// Runs the program `elf` until it exits through semihosting, or for at most `limit`. The files
 /// that it opens are in `directory`.

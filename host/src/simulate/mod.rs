@@ -16,8 +16,6 @@
 //! # Ok::<(), smolfit::Error>(())
 //! ```
 
-mod board;
-mod error;
 mod firmware;
 mod log;
 mod qemu;
@@ -25,17 +23,24 @@ mod simulation;
 #[path = "../../firmware/src/verdict.rs"]
 mod verdict;
 
-use std::env;
 use std::path::PathBuf;
+use std::{env, io};
 
-pub use board::Board;
-pub use error::SimulateError;
 pub use firmware::{Build, Firmware, OptLevel, flash_bytes};
 pub use log::run;
 pub use simulation::{Figures, Simulation};
+
+pub use crate::error::SimulateError;
+pub use crate::model::Board;
 
 /// Where firmware is built, and where `firmware-example/setup` puts what the system lacks.
 pub fn cache_folder() -> PathBuf {
     let base = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|base| base.is_absolute());
     base.unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".cache")).join("smolfit")
+}
+
+impl From<io::Error> for SimulateError {
+    fn from(cause: io::Error) -> Self {
+        Self::Io { cache: cache_folder(), cause }
+    }
 }

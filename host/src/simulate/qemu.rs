@@ -9,7 +9,9 @@ use std::{env, thread};
 
 use tempfile::TempDir;
 
-use super::{Board, SimulateError, cache_folder};
+use super::cache_folder;
+use crate::error::SimulateError;
+use crate::model::Board;
 
 /// A running board. Dropping it ends it.
 pub(super) struct Qemu {

@@ -9,8 +9,10 @@ use tempfile::TempDir;
 use zerocopy::IntoBytes;
 
 use super::qemu::Qemu;
-use super::{Firmware, SimulateError, verdict};
-use crate::{Error, Matrix, Model, Result};
+use super::{Firmware, verdict};
+use crate::error::{Error, Result, SimulateError};
+use crate::math::Matrix;
+use crate::model::Model;
 
 /// The longest that one row may take. A whole file takes as long as it needs.
 const PATIENCE: Duration = Duration::from_secs(60);

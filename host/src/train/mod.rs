@@ -1,25 +1,24 @@
 //! From a table to a model: choose the recipe, measure its error, then fit every row.
 
-mod data;
+mod budget;
+mod compare;
 mod notices;
-mod options;
 mod or_polynomial;
-mod recipe;
+mod screening;
 mod validation;
 
-pub(crate) use data::{Data, Fold, Scales, percentile, summaries};
-pub(crate) use options::flag_value;
-pub use options::{BandwidthRule, Choice, KernelKind, LambdaRule, Method, ModelKind, Options};
-pub use recipe::Progress;
-pub(crate) use recipe::{CrossValidated, Fit, Job, Recipe};
-
+pub use compare::{RuleResult, compare_bandwidths};
 use smolfit_core::model::FamilyId;
 
 use self::or_polynomial::OrPolynomial;
+use self::screening::Screened;
 use self::validation::{FEWEST_ROWS, HeldOut};
-use crate::kernel::outliers::{self, Screened};
-use crate::table::Table;
-use crate::{CoefficientPath, Error, Model, Result, Score, budget, kernel, linear, network};
+use crate::data::{Data, Table};
+use crate::error::{Error, Result};
+use crate::family::kernel::{self, outliers};
+use crate::family::{linear, network};
+use crate::fit::{CoefficientPath, CrossValidated, Job, ModelKind, Options, Progress, Recipe};
+use crate::model::{Model, Score};
 
 /// A model, and what training found out.
 #[derive(Clone, Debug)]
@@ -138,11 +137,7 @@ fn recipe(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
 }
 
 /// The held-out errors that [`train`] would report, without its last fit.
-pub(crate) fn held_out_scores(
-    table: &Table,
-    options: &Options,
-    progress: Progress<'_>,
-) -> Result<Vec<Score>> {
+fn held_out_scores(table: &Table, options: &Options, progress: Progress<'_>) -> Result<Vec<Score>> {
     let data = Data::new(table.inputs.clone(), table.targets.clone(), options.seed);
     if !validates(options, &data)? {
         return Ok(Vec::new());

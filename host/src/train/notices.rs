@@ -1,8 +1,8 @@
 //! What training tells the user about the rows.
 
-use super::{Data, percentile, summaries};
-use crate::rounded;
-use crate::table::Schema;
+use crate::data::{Data, Schema};
+use crate::math::{percentile, summaries};
+use crate::text::rounded;
 
 /// That the rows numbered `outliers` were left out.
 pub(super) fn outliers(outliers: &[usize]) -> String {

@@ -2,11 +2,11 @@
 //!
 //! With no noise a kernel's weights grow until they cancel in `f32`. A polynomial's do not.
 
-use super::{Data, Fit, Job, Recipe, summaries};
-use crate::Result;
-use crate::budget::Errors;
-use crate::compact::widest_gap;
-use crate::polynomial::{self, LITTLE_NOISE, Terms};
+use crate::data::{Data, widest_gap};
+use crate::error::Result;
+use crate::family::polynomial::{self, LITTLE_NOISE, Terms};
+use crate::fit::{Errors, Fit, Job, Recipe};
+use crate::math::summaries;
 
 /// With fewer inputs the rows are dense, and a kernel is as good.
 const FEWEST_INPUTS: usize = 4;

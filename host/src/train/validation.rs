@@ -3,11 +3,11 @@
 use smolfit_core::FitError;
 use smolfit_core::model::Output;
 
-use super::data::summaries;
-use super::{Data, Fit, Recipe};
-use crate::score::Tally;
-use crate::table::Schema;
-use crate::{Error, Matrix, Result, Score};
+use crate::data::{Data, Schema};
+use crate::error::{Error, Result};
+use crate::fit::{Fit, Recipe};
+use crate::math::{Matrix, summaries};
+use crate::model::{Score, Tally};
 
 /// With fewer rows, holding some out says little and may leave too few to fit.
 pub(super) const FEWEST_ROWS: usize = 8;

@@ -1,0 +1,279 @@
+//! From a surface to the bytes that ship, in 16 bits or in `f32`.
+
+use smolfit_core::model::compact::Shape;
+use smolfit_core::model::fixed::Grid;
+use smolfit_core::model::{Compact, FamilyId, Span};
+use smolfit_core::vector::dot;
+
+use crate::error::Result;
+use crate::fit::Fit;
+use crate::fit::pilot::Lesson;
+use crate::math::surface::lanes::{BATCH, flat};
+use crate::math::surface::marquardt::F32_ROUNDING;
+use crate::math::surface::{Size, Surface};
+
+/// An axis has room for this many times its largest value in training.
+const HEADROOM: f64 = 1.5;
+const LARGEST: f64 = i16::MAX as f64;
+
+/// How a model's numbers are stored and computed with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Integer,
+    Float,
+}
+
+impl Format {
+    /// See [`Marquardt::rounding`](crate::math::surface::marquardt::Marquardt::rounding).
+    pub(super) fn rounding(self) -> f64 {
+        match self {
+            Self::Integer => 1e-8,
+            Self::Float => F32_ROUNDING,
+        }
+    }
+
+    /// The bytes of one number.
+    pub(super) fn width(self) -> usize {
+        match self {
+            Self::Integer => size_of::<i16>(),
+            Self::Float => size_of::<f32>(),
+        }
+    }
+
+    /// The bytes of a body, before the padding at its end.
+    pub(super) fn body_bytes(self, size: &Size, lesson: &Lesson) -> usize {
+        let scales = match self {
+            Self::Integer => (size.inputs.len() + size.outputs) * size_of::<Grid>() + size.centres,
+            Self::Float => size.inputs.len() * size_of::<f32>(),
+        };
+        scales
+            + size_of::<Shape>()
+            + self.width() * (2 * gaps(size, lesson).len() + size.parameters())
+    }
+
+    pub(super) fn ship(self, surface: &Surface, lesson: &Lesson) -> Result<Fit> {
+        match self {
+            Self::Integer => in_integers(surface, lesson),
+            Self::Float => in_floats(surface, lesson),
+        }
+    }
+}
+
+/// A gap for each input, in the file's units, or none at all.
+fn gaps(size: &Size, lesson: &Lesson) -> Vec<[f64; 2]> {
+    let gaps = size.inputs.iter().map(|&input| lesson.ranges[input].1);
+    match gaps.clone().any(|gap| gap.is_some()) {
+        true => gaps.map(Option::unwrap_or_default).collect(),
+        false => Vec::new(),
+    }
+}
+
+/// How a body sees one input: as (value − origin) / step.
+#[derive(Clone, Copy)]
+struct Reading {
+    origin: f64,
+    step: f64,
+}
+
+impl Reading {
+    fn of(self, value: f64) -> f64 {
+        (value - self.origin) / self.step
+    }
+}
+
+/// A surface's function from readings to targets in the file's units, in rows as they are stored.
+struct Numbers {
+    shape: Shape,
+    /// The columns of the lesson's data.
+    inputs: Vec<usize>,
+    gaps: Vec<f64>,
+    axes: Vec<Vec<f64>>,
+    planes: Vec<Vec<f64>>,
+    centres: Vec<Vec<f64>>,
+}
+
+impl Numbers {
+    fn new(surface: &Surface, lesson: &Lesson, readings: &[Reading]) -> Self {
+        let (size, scales) = (&surface.size, &lesson.scales);
+        // A standardised input is gain · reading + shift.
+        let (gains, shifts): (Vec<f64>, Vec<f64>) = (size.inputs.iter().zip(readings))
+            .map(|(&input, reading)| {
+                (
+                    scales.inputs[input].factor * reading.step,
+                    scales.inputs[input].apply(reading.origin),
+                )
+            })
+            .unzip();
+        let rewrite = |row: &[f32]| -> (Vec<f64>, f64) {
+            let row: Vec<f64> = row.iter().copied().map(f64::from).collect();
+            (
+                row.iter().zip(&gains).map(|(weight, gain)| weight * gain).collect(),
+                dot(&row, &shifts),
+            )
+        };
+        let (axes, axis_shifts): (Vec<_>, Vec<_>) = surface.axes().map(rewrite).unzip();
+        let planes = surface.planes().enumerate().map(|(output, plane)| {
+            let ((slopes, shift), unit) = (rewrite(plane), scales.target_units[output]);
+            let offset =
+                scales.target_offsets[output] + unit * (shift + f64::from(plane[slopes.len()]));
+            slopes.iter().map(|slope| slope * unit).chain([offset]).collect()
+        });
+        let centres = surface.centres().map(|(geometry, heights)| {
+            let geometry = geometry
+                .iter()
+                .zip(&axis_shifts)
+                .flat_map(|(&[c, s], shift)| [f64::from(c) - shift, s.abs().into()]);
+            geometry
+                .chain(
+                    heights
+                        .iter()
+                        .zip(&scales.target_units)
+                        .map(|(&height, unit)| f64::from(height) * unit),
+                )
+                .collect()
+        });
+        let gaps = gaps(size, lesson);
+        Self {
+            shape: Shape {
+                centres: size.centres as u16,
+                axes: size.axes as u8,
+                has_gaps: (!gaps.is_empty()).into(),
+            },
+            inputs: size.inputs.iter().map(|&input| lesson.inputs[input]).collect(),
+            gaps: gaps
+                .iter()
+                .zip(readings)
+                .flat_map(|(gap, reading)| gap.map(|end| reading.of(end)))
+                .collect(),
+            planes: planes.collect(),
+            centres: centres.collect(),
+            axes,
+        }
+    }
+
+    fn in_order(&self) -> impl Iterator<Item = f64> {
+        let rows = self.axes.iter().chain(&self.planes).chain(&self.centres);
+        self.gaps.iter().chain(rows.flatten()).copied()
+    }
+
+    /// Stretches an axis as far as 16 bits hold its weights, and `reach` either way.
+    fn stretch_axis(&mut self, axis: usize, reach: f64) {
+        let one = f64::from(1 << Compact::PROJECTION_BITS);
+        let weights = &mut self.axes[axis];
+        // Rounding may add to each weight's magnitude.
+        let limit = f64::from(Compact::PROJECTION_LIMIT) - weights.len() as f64;
+        let gain = (LARGEST / reach)
+            .min(LARGEST / one / largest(weights.iter().copied()))
+            .min(limit / one / weights.iter().map(|weight| weight.abs()).sum::<f64>())
+            .min(f64::MAX);
+        weights.iter_mut().for_each(|weight| *weight *= gain * one);
+        for centre in &mut self.centres {
+            centre[2 * axis] *= gain;
+            centre[2 * axis + 1] *= f64::from(1 << Compact::SHARPNESS_BITS) / gain;
+        }
+    }
+
+    /// Puts an output on the finest grid on which its weights fit 16 bits, and returns that grid.
+    fn place_output(&mut self, output: usize, mean_bumps: &[f64]) -> Grid {
+        let (one, dropped) =
+            (f64::from(1 << Compact::BUMP_BITS), f64::from(1 << Compact::WEIGHT_BITS));
+        let place = 2 * self.axes.len() + output;
+        let (slopes, offset) = self.planes[output].split_at_mut(self.inputs.len());
+        let heights = self.centres.iter().map(|centre| centre[place]);
+        let reach = 1.001 * largest(heights.chain(slopes.iter().map(|slope| slope * one)));
+        let span = Span { low: (offset[0] - reach) as f32, high: (offset[0] + reach) as f32 };
+        let grid = Grid::spanning(span, i16::BITS - 1 + Compact::BUMP_BITS - Compact::WEIGHT_BITS);
+        let code = reading(grid);
+        offset[0] = code.of(offset[0]) * dropped / one;
+        slopes.iter_mut().for_each(|slope| *slope *= dropped / code.step);
+        for (centre, mean_bump) in self.centres.iter_mut().zip(mean_bumps) {
+            centre[place] *= dropped / one / code.step;
+            // The roundings of wide bumps would add up to a bias.
+            offset[0] += (centre[place] - centre[place].round()) * mean_bump;
+        }
+        grid
+    }
+
+    /// Turns each position and sharpness into a sharpness and an offset, with as many fraction bits
+    /// as the centre's largest leaves, and returns those bits.
+    fn refine_distances(&mut self) -> Vec<u8> {
+        let (allowed, geometry) = (Compact::DISTANCE_BITS, 2 * self.axes.len());
+        let (dropped, limit) =
+            (f64::from(1 << Compact::SHARPNESS_BITS), f64::from(Compact::OFFSET_LIMIT));
+        let refine = |centre: &mut Vec<f64>| {
+            let geometry = centre[..geometry].as_chunks_mut().0;
+            let fill =
+                geometry.iter().map(|&[c, s]| (s / LARGEST).max(s * c.abs() / dropped / limit));
+            let bits = (-largest(fill).log2() as u8).clamp(*allowed.start(), *allowed.end());
+            for pair in geometry {
+                let sharpness = (pair[1] * f64::from(1 << bits)).round().min(LARGEST);
+                // The device rounds z and the product down, and adds 1 to z.
+                let offset = 0.5 - sharpness * (pair[0] + 0.5) / dropped;
+                *pair = [sharpness, offset.clamp(-limit, limit)];
+            }
+            bits
+        };
+        self.centres.iter_mut().map(refine).collect()
+    }
+}
+
+fn largest(numbers: impl Iterator<Item = f64>) -> f64 {
+    numbers.map(f64::abs).fold(0.0, f64::max)
+}
+
+fn reading(grid: Grid) -> Reading {
+    let step = 0.5_f64.powi(grid.fraction_bits().into());
+    Reading { origin: f64::from(grid.origin()) * step, step }
+}
+
+fn in_floats(surface: &Surface, lesson: &Lesson) -> Result<Fit> {
+    let origins =
+        surface.size.inputs.iter().map(|&input| lesson.scales.inputs[input].offset as f32);
+    let readings: Vec<_> =
+        origins.clone().map(|origin| Reading { origin: origin.into(), step: 1.0 }).collect();
+    let numbers = Numbers::new(surface, lesson, &readings);
+    Fit::new(FamilyId::COMPACT_F32, numbers.inputs.clone(), |writer| {
+        writer.floats(origins.clone());
+        writer.put(&numbers.shape);
+        writer.floats(numbers.in_order());
+    })
+}
+
+fn in_integers(surface: &Surface, lesson: &Lesson) -> Result<Fit> {
+    let spans = surface.size.inputs.iter().map(|&input| lesson.ranges[input].0);
+    let mut grids: Vec<Grid> = spans.map(Grid::for_input).collect();
+    let readings: Vec<Reading> = grids.iter().copied().map(reading).collect();
+    let mut numbers = Numbers::new(surface, lesson, &readings);
+
+    let (mut reaches, mut codes) = (vec![0.0_f64; surface.size.axes], Vec::new());
+    for row in lesson.data.inputs.iter_rows() {
+        codes.clear();
+        codes.extend(
+            numbers.inputs.iter().zip(&readings).map(|(&input, reading)| reading.of(row[input])),
+        );
+        reaches
+            .iter_mut()
+            .zip(&numbers.axes)
+            .for_each(|(reach, axis)| *reach = reach.max(dot(axis, &codes).abs()));
+    }
+    reaches
+        .iter()
+        .enumerate()
+        .for_each(|(axis, reach)| numbers.stretch_axis(axis, HEADROOM * reach));
+    let (mut mean_bumps, batches) = (vec![0.0; surface.size.centres], lesson.sample.first(1024));
+    let rows = (batches.len() * BATCH) as f64;
+    surface.sweep(batches, |pass, _| {
+        for (mean, closeness) in mean_bumps.iter_mut().zip(&pass.closeness) {
+            *mean += f64::from(dot(flat(closeness), flat(closeness))) / rows;
+        }
+    });
+    grids.extend((0..surface.size.outputs).map(|output| numbers.place_output(output, &mean_bumps)));
+    let distance_bits = numbers.refine_distances();
+    Fit::new(FamilyId::COMPACT, numbers.inputs.clone(), |writer| {
+        writer.put(&grids[..]);
+        writer.put(&numbers.shape);
+        numbers.in_order().for_each(|number| writer.put(&(number.round() as i16)));
+        writer.put(&distance_bits[..]);
+        writer.align();
+    })
+}

@@ -1,0 +1,27 @@
+//! Merging rows that have the same inputs.
+
+use smolfit_core::vector::add_scaled;
+
+use crate::data::Data;
+use crate::math::Matrix;
+
+/// Each distinct row of inputs, in order of first appearance, with the mean of its targets; and
+/// how many rows each stands for.
+pub(crate) fn merge_repeats(data: &Data) -> (Data, Vec<f64>) {
+    let mut order: Vec<usize> = (0..data.rows()).collect();
+    order.sort_by(|&a, &b| {
+        data.inputs.row(a).partial_cmp(data.inputs.row(b)).expect("inputs are finite")
+    });
+    let mut groups: Vec<&[usize]> =
+        order.chunk_by(|&a, &b| data.inputs.row(a) == data.inputs.row(b)).collect();
+    groups.sort_unstable_by_key(|group| group[0]);
+    let mut targets = Matrix::zeros(groups.len(), data.targets.columns());
+    for (index, group) in groups.iter().enumerate() {
+        group.iter().for_each(|&row| {
+            add_scaled(targets.row_mut(index), (group.len() as f64).recip(), data.targets.row(row))
+        });
+    }
+    let firsts: Vec<usize> = groups.iter().map(|group| group[0]).collect();
+    let merged = Data { inputs: data.inputs.select_rows(&firsts), targets, ..*data };
+    (merged, groups.iter().map(|group| group.len() as f64).collect())
+}

@@ -1,0 +1,82 @@
+//! Cross-validation along a path of ever weaker regularisation.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::data::Data;
+use crate::error::Result;
+use crate::family::kernel::{Covariance, select};
+use crate::fit::Options;
+use crate::math::linalg::Mat;
+
+/// The best point of a path.
+pub(in crate::family::kernel) struct Best {
+    pub strength: f64,
+    pub loss: f64,
+}
+
+/// The rows reordered so that each fold holds out one stretch; and the stretches to try. Unless the
+/// user names a number of folds, those are as few as hold enough rows.
+pub(super) fn by_fold(data: &Data, options: &Options) -> (Data, Vec<Range<usize>>) {
+    const ENOUGH_HELD_OUT: usize = 500;
+    let (mut order, mut stretches) = (Vec::new(), Vec::new());
+    for fold in data.folds(options.tuning_folds()) {
+        if order.len() < ENOUGH_HELD_OUT || options.folds.is_some_and(|folds| folds > 0) {
+            stretches.push(order.len()..order.len() + fold.held_out.len());
+        }
+        order.extend(fold.held_out);
+    }
+    (data.select_rows(&order), stretches)
+}
+
+/// Scores a path on each fold of a sample of `data`.
+///
+/// `walk` fits the rows that it is given at each of `strengths` in turn. It shows each fit's centres
+/// and weights to its callback, and may stop when that returns false.
+pub(super) fn cross_validate(
+    data: &Data,
+    covariance: &Covariance,
+    folds: usize,
+    strengths: &[f64],
+    loss: fn(f64) -> f64,
+    walk: impl Fn(&Data, &mut dyn FnMut(&Data, Mat<f64>) -> bool) -> Result<()> + Sync,
+) -> Result<Best> {
+    /// Points past a fold's best after which its loss is taken to be rising for good.
+    const PATIENCE: usize = 4;
+    let data = data.sample(select::MOST_ROWS);
+    let folds: Vec<_> = data.folds(folds).collect();
+    let curves = folds.par_iter().map(|fold| {
+        let held_out = data.select_rows(&fold.held_out);
+        let points = covariance.points::<f32>(&held_out.inputs);
+        let (mut curve, mut best) = (Vec::<f64>::new(), 0);
+        walk(&data.select_rows(&fold.train), &mut |centres, weights| {
+            let predicted = points.predict(&covariance.points(&centres.inputs), weights.as_ref());
+            curve.push(
+                predicted
+                    .as_slice()
+                    .iter()
+                    .zip(held_out.targets.as_slice())
+                    .map(|(a, b)| loss(a - b))
+                    .sum(),
+            );
+            if curve[curve.len() - 1] <= curve[best] {
+                best = curve.len() - 1;
+            }
+            curve.len() <= best + PATIENCE
+        })?;
+        Ok(curve)
+    });
+    let curves = curves.collect::<Result<Vec<_>>>()?;
+    let total =
+        |point: usize| curves.iter().filter_map(|curve| curve.get(point).or(curve.last())).sum();
+    let longest = curves.iter().map(Vec::len).max().unwrap_or(0);
+    let points = strengths
+        .iter()
+        .take(longest)
+        .enumerate()
+        .map(|(point, &strength)| Best { strength, loss: total(point) });
+    Ok(points
+        .min_by(|a, b| a.loss.total_cmp(&b.loss))
+        .unwrap_or(Best { strength: strengths[0], loss: 0.0 }))
+}

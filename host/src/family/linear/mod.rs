@@ -1,0 +1,164 @@
+//! Linear models: least squares, seven penalties, and descents that stop early.
+//!
+//! Every method is a path from the empty model to least squares. A [`plan`] names the path, a
+//! [`walker`] follows it, and the [`search`] finds by cross-validation where to stop.
+
+mod active_set;
+mod contender;
+mod convex;
+mod design;
+mod line;
+mod plan;
+mod request;
+mod ridge;
+mod search;
+mod target;
+mod walker;
+
+pub(crate) use contender::{Line, smallest_file};
+pub use convex::tune_linear;
+use rayon::prelude::*;
+use serde_json::Value;
+
+use self::design::Design;
+use self::line::Units;
+use self::request::{Goal, Request};
+use self::target::{Outcome, Task};
+use crate::data::Data;
+use crate::error::Result;
+use crate::fit::{CoefficientPath, CrossValidated, Fit, Job, LambdaRule, Recipe, held_out_sets};
+use crate::text::rounded;
+
+/// With fewer rows there is nothing to validate on, and a fit goes to the end of its path.
+const FEWEST_ROWS_TO_TUNE: usize = 4;
+
+pub(crate) fn recipe(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
+    Ok(Box::new(LinearRecipe { job, request: Request::new(job)? }))
+}
+
+struct LinearRecipe<'a> {
+    job: Job<'a>,
+    request: Request,
+}
+
+impl Recipe for LinearRecipe<'_> {
+    fn fit(&mut self, data: &Data) -> Result<Fit> {
+        Ok(self.fit_with_folds(data)?.fit)
+    }
+
+    fn fit_cross_validated(&mut self, data: &Data) -> Result<Option<CrossValidated>> {
+        (self.request.goal == Goal::Chosen(LambdaRule::Cv))
+            .then(|| self.fit_with_folds(data))
+            .transpose()
+    }
+}
+
+impl LinearRecipe<'_> {
+    fn fit_with_folds(&self, data: &Data) -> Result<CrossValidated> {
+        let options = self.job.options;
+        let held_out = match self.request.goal {
+            Goal::Chosen(_) if data.rows() < FEWEST_ROWS_TO_TUNE => Vec::new(),
+            Goal::Chosen(LambdaRule::Convex) => held_out_sets(data, options)?,
+            Goal::Chosen(LambdaRule::Cv) => {
+                data.folds(options.tuning_folds()).map(|fold| fold.held_out).collect()
+            }
+            _ => Vec::new(),
+        };
+        let (mut scaled, scales) = data.standardised(options.no_scaling);
+        let order = match &self.request.order {
+            Some(order) => {
+                scaled = scaled.select_inputs(order);
+                order.clone()
+            }
+            None => (0..data.inputs.columns()).collect(),
+        };
+        let units = Units { scales, order };
+        let design = Design::new(&scaled.inputs, !options.no_scaling, held_out.len());
+        let (all, folds) = rayon::join(
+            || design.without(&[]),
+            || held_out.par_iter().map(|rows| design.without(rows)).collect::<Vec<_>>(),
+        );
+
+        let mut outcomes = Vec::new();
+        for index in 0..scaled.targets.columns() {
+            (self.job.progress)("fitting lines", index, scaled.targets.columns());
+            let target: Vec<f64> = scaled.targets.column(index).collect();
+            let folds = folds.par_iter().map(|fold| fold.problem(&target)).collect();
+            let task = Task {
+                job: self.job,
+                request: &self.request,
+                units: &units,
+                index,
+                all: all.problem(&target),
+                folds,
+            };
+            outcomes.push(task.run()?);
+        }
+
+        let fold_fit = |(fold, rows)| {
+            let lines: Option<Vec<_>> =
+                outcomes.iter().map(|outcome| outcome.fold_lines.get(fold).cloned()).collect();
+            lines.map(|lines| Ok((rows, units.fit(&lines)?)))
+        };
+        let folds =
+            held_out.iter().cloned().enumerate().filter_map(fold_fit).collect::<Result<_>>()?;
+        Ok(CrossValidated { fit: self.describe(&units, outcomes)?, folds })
+    }
+
+    fn describe(&self, units: &Units, outcomes: Vec<Outcome>) -> Result<Fit> {
+        let schema = self.job.schema;
+        let mut fit =
+            units.fit(&outcomes.iter().map(|outcome| outcome.line.clone()).collect::<Vec<_>>())?;
+        let (inputs, targets) = (schema.input_names(), schema.target_names());
+        let mut path =
+            CoefficientPath { position_name: outcomes[0].position.0, points: Vec::new() };
+        for (index, outcome) in outcomes.into_iter().enumerate() {
+            let intercept = units.intercept(&outcome.line, schema);
+            let settings = [
+                Some(outcome.position),
+                outcome.alpha.map(|alpha| ("alpha", alpha)),
+                outcome.time.map(|time| ("time", time)),
+            ];
+            let settings = settings.into_iter().flatten();
+            let words: Vec<_> = settings
+                .clone()
+                .map(|(name, value)| format!("{name} {}", rounded(value)))
+                .collect();
+            fit.summary.push(equation(&targets[index], intercept, &outcome.line.slopes, &inputs));
+            fit.summary.push(format!("by {}, with {}", outcome.method, words.join(", ")));
+            fit.notices.extend(outcome.notice);
+            path.points.extend(outcome.path);
+            if index == 0 {
+                fit.detail("intercept", intercept);
+                fit.detail("coefficients", outcome.line.slopes);
+                fit.detail("method", outcome.method);
+                for (name, value) in settings {
+                    fit.detail(
+                        name,
+                        if name == "steps" { Value::from(value as u64) } else { value.into() },
+                    );
+                }
+                if let Some(tuning) = outcome.tuning {
+                    tuning.report(units.scales.target_units[0], &mut fit);
+                }
+            }
+        }
+        fit.path = Some(path);
+        Ok(fit)
+    }
+}
+
+/// `y = 1.5 + 2 a − 0.3 b`, cut short if it has many terms.
+fn equation(target: &str, intercept: f64, slopes: &[f64], inputs: &[String]) -> String {
+    const SHOWN: usize = 12;
+    let mut terms = slopes.iter().zip(inputs).filter(|(slope, _)| **slope != 0.0);
+    let mut text = format!("{target} = {}", rounded(intercept));
+    for (slope, input) in terms.by_ref().take(SHOWN) {
+        text +=
+            &format!(" {} {} {input}", if *slope < 0.0 { '-' } else { '+' }, rounded(slope.abs()));
+    }
+    match terms.count() {
+        0 => text,
+        others => format!("{text} + {others} more terms"),
+    }
+}

@@ -1,0 +1,143 @@
+//! Least squares, ridge and gradient flow: fits that scale each eigenvector of G by a gain.
+
+use smolfit_core::gram::Gram;
+use smolfit_core::vector::add_scaled;
+
+use super::design::{Problem, Subset};
+use crate::error::Result;
+use crate::fit::LambdaRule;
+use crate::math::linalg::{self, Eigen, Mat, MatMut, Par};
+
+/// Eigenvalues under this share of the largest are rounding error, and count as zero.
+const RANK_TOLERANCE: f64 = 1e-14;
+/// A Cholesky pivot under this share of its diagonal entry means that inputs are collinear.
+const PIVOT_TOLERANCE: f64 = 1e-12;
+
+/// G = V · diag(values) · Vᵀ without its null space, and Vᵀb.
+pub struct Spectrum {
+    /// In ascending order, all above zero.
+    pub values: Vec<f64>,
+    pub vectors: Mat<f64>,
+    pub projected: Vec<f64>,
+}
+
+impl Spectrum {
+    pub fn new(problem: &Problem<'_>) -> Result<Self> {
+        let subset = problem.subset;
+        let (all, rows) = (all_inputs(subset), subset.rows());
+        // With more inputs than rows, XXᵀ is the smaller matrix, and has the same eigenvalues.
+        let x = (all.len() > rows).then(|| subset.columns(&all));
+        let matrix = x.as_ref().map_or_else(
+            || subset.block(&all, 0),
+            |x| {
+                let mut outer = Mat::zeros(rows, rows);
+                linalg::add_outer(outer.as_mut(), x.as_ref(), 1.0 / rows as f64, Par::Seq);
+                outer
+            },
+        );
+        let Eigen { mut values, vectors } = Eigen::new(matrix.as_ref(), Par::Seq)?;
+        let floor = values.last().map_or(0.0, |largest| largest * RANK_TOLERANCE);
+        let null = values.partition_point(|&value| value <= floor);
+        values.drain(..null);
+        let kept = vectors.get(.., null..);
+        let vectors = match x {
+            None => kept.to_owned(),
+            Some(x) => {
+                let unit = |i, j: usize| kept[(i, j)] / (values[j] * rows as f64).sqrt();
+                linalg::multiply(
+                    x.transpose(),
+                    Mat::from_fn(rows, values.len(), unit).as_ref(),
+                    Par::Seq,
+                )
+            }
+        };
+        Ok(Self {
+            projected: linalg::apply(vectors.transpose(), &problem.moments),
+            values,
+            vectors,
+        })
+    }
+
+    /// V · diag(gain(value)) · Vᵀb
+    pub fn filter(&self, gain: impl Fn(f64) -> f64) -> Vec<f64> {
+        let scaled: Vec<_> =
+            self.values.iter().zip(&self.projected).map(|(&s, b)| gain(s) * b).collect();
+        linalg::apply(self.vectors.as_ref(), &scaled)
+    }
+}
+
+fn all_inputs(subset: &Subset<'_>) -> Vec<usize> {
+    (0..subset.size()).collect()
+}
+
+/// (G + `strength` · I)⁻¹ b, or the shortest solution if there are many.
+pub fn solve(problem: &Problem<'_>, strength: f64) -> Result<Vec<f64>> {
+    let Some(factor) = factor(problem.subset, strength) else {
+        return Ok(Spectrum::new(problem)?.filter(|value| 1.0 / (value + strength)));
+    };
+    // Forming G squares the condition number. Refining against the rows wins those digits back.
+    let mut weights = vec![0.0; factor.nrows()];
+    for _ in 0..3 {
+        let mut step = problem.exact_descent(&weights);
+        add_scaled(&mut step, -strength, &weights);
+        let column = MatMut::from_column_major_slice_mut(&mut step, weights.len(), 1);
+        linalg::solve_cholesky(factor.as_ref(), column, Par::Seq);
+        add_scaled(&mut weights, 1.0, &step);
+    }
+    Ok(weights)
+}
+
+fn factor(subset: &Subset<'_>, strength: f64) -> Option<Mat<f64>> {
+    let all = Some(all_inputs(subset)).filter(|all| all.len() <= subset.rows())?;
+    let mut matrix = subset.block(&all, 0);
+    all.iter().for_each(|&j| matrix[(j, j)] += strength);
+    let diagonal: Vec<_> = all.iter().map(|&j| matrix[(j, j)]).collect();
+    linalg::cholesky(matrix.as_mut(), Par::Seq).ok()?;
+    all.iter().all(|&j| matrix[(j, j)].powi(2) > PIVOT_TOLERANCE * diagonal[j]).then_some(matrix)
+}
+
+/// The one of `strengths` that leave-one-out, GCV or the marginal likelihood prefers.
+pub fn choose(problem: &Problem<'_>, rule: LambdaRule, strengths: &[f64]) -> Result<f64> {
+    let (subset, spectrum) = (problem.subset, Spectrum::new(problem)?);
+    let (rows, intercept) = (subset.rows() as f64, f64::from(subset.has_intercept()));
+    let centred: Vec<_> = problem.target.iter().map(|y| y - problem.mean).collect();
+    let scores = linalg::multiply(
+        subset.columns(&all_inputs(subset)).as_ref(),
+        spectrum.vectors.as_ref(),
+        Par::Seq,
+    );
+    let squared_scores =
+        Mat::from_fn(scores.nrows(), scores.ncols(), |i, j| scores[(i, j)].powi(2) / rows);
+
+    let score = |strength: f64| {
+        let gains: Vec<_> = spectrum.values.iter().map(|value| 1.0 / (value + strength)).collect();
+        let weights: Vec<_> =
+            gains.iter().zip(&spectrum.projected).map(|(gain, b)| gain * b).collect();
+        let mut errors = linalg::apply(scores.as_ref(), &weights);
+        add_scaled(&mut errors, -1.0, &centred);
+        let squares = |values: &[f64]| values.iter().map(|value| value * value).sum::<f64>();
+        match rule {
+            LambdaRule::Loo => {
+                let leverages = linalg::apply(squared_scores.as_ref(), &gains);
+                errors
+                    .iter()
+                    .zip(leverages)
+                    .map(|(e, h)| (e / (1.0 - h - intercept / rows)).powi(2))
+                    .sum()
+            }
+            LambdaRule::Gcv => {
+                let freedom = smolfit_core::vector::dot(&spectrum.values, &gains) + intercept;
+                squares(&errors) / (rows - freedom).powi(2)
+            }
+            // −2 log likelihood, at the best noise level for this strength.
+            _ => {
+                let misfit = squares(&errors) + rows * strength * squares(&weights);
+                let complexity: f64 = gains.iter().map(|gain| -(gain * strength).ln()).sum();
+                (rows - intercept) * misfit.ln() + complexity
+            }
+        }
+    };
+    let scored = strengths.iter().map(|&strength| (score(strength), strength));
+    let best = scored.filter(|(score, _)| !score.is_nan()).min_by(|a, b| a.0.total_cmp(&b.0));
+    Ok(best.map_or(0.0, |(_, strength)| strength))
+}

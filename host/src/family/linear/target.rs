@@ -1,0 +1,196 @@
+//! The fit of one target: decide how far to go, then go there on all rows.
+
+use rayon::prelude::*;
+
+use super::convex::spectral;
+use super::design::Problem;
+use super::line::{Line, Units};
+use super::plan::Plan;
+use super::request::{Goal, Request};
+use super::search::{self, Trial};
+use super::{ridge, walker};
+use crate::error::Result;
+use crate::fit::{Job, LambdaRule, PathPoint};
+use crate::math::convex::{self, Tuning};
+
+/// `--path` goes on past the chosen point for at least this many positions in all, which span a
+/// factor of 10⁴.
+const WHOLE_PATH: usize = 82;
+
+pub struct Task<'a> {
+    pub job: Job<'a>,
+    pub request: &'a Request,
+    pub units: &'a Units,
+    /// Which target this is.
+    pub index: usize,
+    pub all: Problem<'a>,
+    pub folds: Vec<Problem<'a>>,
+}
+
+pub struct Outcome {
+    pub line: Line,
+    /// Each fold's line, at the point that the other folds chose. Its held-out rows had no say.
+    pub fold_lines: Vec<Line>,
+    pub method: String,
+    /// The name and value of the setting that says how far the fit went.
+    pub position: (&'static str, f64),
+    pub alpha: Option<f64>,
+    pub time: Option<f64>,
+    pub tuning: Option<Tuning>,
+    pub notice: Option<String>,
+    pub path: Vec<PathPoint>,
+}
+
+/// Where a fit is to end.
+#[derive(Default)]
+struct Destination {
+    /// An index into the request's plans.
+    plan: usize,
+    position: f64,
+    /// The cross-validated RMSE at each position searched, in standardised units.
+    errors: Vec<f64>,
+    fold_lines: Vec<Line>,
+    tuning: Option<Tuning>,
+}
+
+impl Task<'_> {
+    pub fn run(&self) -> Result<Outcome> {
+        let plans = self.request.plans.iter().map(|(_, plan)| plan.settled(&self.all));
+        let plans = plans.collect::<Result<Vec<_>>>()?;
+        let destination = self.destination(&plans)?;
+        self.walk(&plans[destination.plan], destination)
+    }
+
+    fn destination(&self, plans: &[Plan]) -> Result<Destination> {
+        let rows = self.all.subset.rows();
+        let at = |position| Destination { position, ..Destination::default() };
+        Ok(match self.request.goal {
+            Goal::Given(value) => at(value / plans[0].position_unit(rows).1),
+            Goal::Chosen(_) if rows < super::FEWEST_ROWS_TO_TUNE => {
+                let (plan, last) = (plans.len() - 1, &plans[plans.len() - 1]);
+                let end = last.positions(&self.all)?.pop().filter(|_| !matches!(last, Plan::Ridge));
+                Destination { plan, ..at(end.unwrap_or(0.0)) }
+            }
+            Goal::Chosen(LambdaRule::Cv) => self.cross_validate(plans)?,
+            Goal::Chosen(LambdaRule::Convex) => {
+                let folds = self.folds.par_iter().map(spectral).collect::<Result<Vec<_>>>()?;
+                let tuning = convex::tune(&folds, self.job.options.loss.unwrap_or_default())?;
+                Destination {
+                    position: tuning.lambda / rows as f64,
+                    tuning: Some(tuning),
+                    ..at(0.0)
+                }
+            }
+            Goal::Chosen(rule) => {
+                at(ridge::choose(&self.all, rule, &plans[0].positions(&self.all)?)?)
+            }
+        })
+    }
+
+    fn cross_validate(&self, plans: &[Plan]) -> Result<Destination> {
+        let mut trials: Vec<Trial> = Vec::new();
+        for plan in plans {
+            trials.push(Trial::run(plan, plan.positions(&self.all)?, &self.folds)?);
+            // Plans come sparsest first. Once a denser one does clearly worse, so will the rest.
+            if let [.., sparser, denser] = trials.as_slice()
+                && sparser.beats(denser, None)
+            {
+                break;
+            }
+        }
+        let fold_line = |(fold, problem)| {
+            let (plan, at) = search::best(&trials, Some(fold));
+            self.units.line(self.index, problem, &trials[plan].stops[fold][at].weights)
+        };
+        let (plan, at) = search::best(&trials, None);
+        let error = |at: usize| {
+            let total: f64 = trials[plan].stops.iter().map(|stops| stops[at].squared_error).sum();
+            (total / self.all.subset.rows() as f64).sqrt()
+        };
+        Ok(Destination {
+            plan,
+            position: trials[plan].positions[at],
+            errors: (0..trials[plan].len()).map(error).collect(),
+            fold_lines: self.folds.iter().enumerate().map(fold_line).collect(),
+            tuning: None,
+        })
+    }
+
+    fn walk(&self, plan: &Plan, destination: Destination) -> Result<Outcome> {
+        let Destination { position: goal, errors, fold_lines, tuning, .. } = destination;
+        let (position_name, unit) = plan.position_unit(self.all.subset.rows());
+        let wants_path = self.job.options.path.is_some();
+        let is_closed_form =
+            matches!(plan, Plan::Ridge) || matches!(plan, Plan::Penalised(_)) && goal == 0.0;
+        let exact = is_closed_form.then(|| ridge::solve(&self.all, goal)).transpose()?;
+
+        let mut positions =
+            if is_closed_form && !wants_path { Vec::new() } else { plan.positions(&self.all)? };
+        let before = positions.partition_point(|&position| plan.precedes(position, goal));
+        if positions.get(before) != Some(&goal) {
+            positions.insert(before, goal);
+        }
+        if !wants_path || matches!(self.request.goal, Goal::Given(_)) {
+            positions.truncate(before + 1);
+        } else if !matches!(plan, Plan::Ridge) {
+            positions.truncate(errors.len().max(WHOLE_PATH).max(before + 1));
+        }
+
+        let mut memory = Vec::new();
+        let needs_walker = exact.is_none() || positions.len() > 1;
+        let mut walker =
+            needs_walker.then(|| walker::start(plan, &self.all, &mut memory)).transpose()?;
+        let (mut path, mut is_exact, mut time) = (Vec::new(), true, None);
+        let mut chosen = exact.map(|weights| self.units.line(self.index, &self.all, &weights));
+        let mut has_more = true;
+        for (at, &position) in positions.iter().enumerate() {
+            let line = match (&mut walker, &chosen) {
+                (_, Some(line)) if at == before => line.clone(),
+                (Some(walker), _) if has_more || at == before => {
+                    has_more = walker.reach(position)?;
+                    if at == before {
+                        (is_exact, time) = (walker.finish()?, walker.time());
+                    }
+                    self.units.line(self.index, &self.all, walker.weights())
+                }
+                _ => continue,
+            };
+            let error = errors.get(at).filter(|_| positions.len() > 1);
+            path.push(PathPoint {
+                target: self.index,
+                position: position * unit,
+                is_chosen: at == before,
+                held_out_rmse: error
+                    .map(|error| error * self.units.scales.target_units[self.index]),
+                intercept: self.units.intercept(&line, self.job.schema),
+                coefficients: line.slopes.clone(),
+            });
+            if at == before {
+                chosen = Some(line);
+            }
+        }
+
+        let notice = match (is_exact, time) {
+            (true, _) => None,
+            (false, Some(time)) => Some(format!(
+                "the flow is stiff on these inputs, so it was followed only roughly, to time {}",
+                crate::text::rounded(time)
+            )),
+            (false, None) => Some(
+                "the fit ran out of steps short of its optimum; a larger --lambda converges sooner"
+                    .into(),
+            ),
+        };
+        Ok(Outcome {
+            line: chosen.expect("the goal is among the positions"),
+            fold_lines,
+            method: self.request.plans[destination.plan].0.clone(),
+            position: (position_name, goal * unit),
+            alpha: plan.alpha(),
+            time: time.filter(|_| position_name != "time"),
+            tuning,
+            notice,
+            path,
+        })
+    }
+}

@@ -1,0 +1,7 @@
+//! The families of models. None of them imports another.
+
+pub(crate) mod compact;
+pub(crate) mod kernel;
+pub(crate) mod linear;
+pub(crate) mod network;
+pub(crate) mod polynomial;

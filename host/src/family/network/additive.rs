@@ -1,0 +1,143 @@
+//! The sparse additive network (Allerbo's Paper I): one tanh layer, pruned by an adaptive lasso
+//! until its units fall into groups that read few inputs each.
+
+use smolfit_core::model::network::Activation;
+use smolfit_core::penalty::Penalty as Proximal;
+
+use super::components::{Explanation, groups};
+use super::net::Net;
+use super::options::{pace, strength};
+use super::pruning::{Candidate, Pruning, adaptive_cost, search};
+use super::sample::Split;
+use super::trainer::{Pace, Penalty, Trainer};
+use super::{Design, Found, Polish, Rows, ship};
+use crate::data::Data;
+use crate::error::{Error, Result};
+use crate::fit::{Fit, Job, PenaltyKind};
+
+pub struct Additive<'a> {
+    job: Job<'a>,
+    units: usize,
+    lambda: Option<f32>,
+    /// The power of the adaptive costs. 0 gives the plain lasso.
+    gamma: f32,
+    pace: Pace,
+}
+
+impl<'a> Additive<'a> {
+    pub fn new(job: Job<'a>) -> Result<Self> {
+        let options = job.options;
+        let flags = [
+            "hidden",
+            "optimiser",
+            "precision",
+            "lambda",
+            "penalty",
+            "gamma",
+            "step-size",
+            "momentum",
+        ];
+        options.allow_only(&flags, "an additive model")?;
+        let gamma = match (options.penalty.unwrap_or(PenaltyKind::AdaptiveLasso), options.gamma) {
+            (PenaltyKind::Lasso, None) => 0.0,
+            (PenaltyKind::AdaptiveLasso, None) => 2.0,
+            (PenaltyKind::AdaptiveLasso, Some(gamma @ 0.0..=4.0)) => gamma as f32,
+            _ => {
+                return Err(Error::Usage(
+                    "an additive model takes --penalty lasso, or adaptive-lasso with --gamma from 0 to 4".into(),
+                ));
+            }
+        };
+        Ok(Self {
+            job,
+            units: options.network.starting_units()?,
+            lambda: strength(options.lambda, "lambda")?,
+            gamma,
+            pace: pace(options, 0.03)?,
+        })
+    }
+}
+
+impl Design for Additive<'_> {
+    fn search(&self, data: &Data, split: &Split) -> Result<Found> {
+        let stages = Stages { design: self, data, split };
+        let chosen = search(&stages, self.lambda, self.job.progress);
+        let (steps, penalty) = (split.train.steps(1000), stages.faint_ridge(&chosen));
+        Ok(chosen.found(Polish { steps, pace: self.pace.times(0.2), penalty }))
+    }
+
+    fn ship(&self, found: &Found, rows: &Rows<'_>) -> Result<Fit> {
+        let explanation = Explanation::new(&found.net, rows);
+        let precision = self.job.options.network.precision;
+        let mut fit = ship::network(&found.net, rows, &explanation.linear, precision)?;
+        explanation.report(&self.job.schema.input_names(), &mut fit);
+        Ok(fit)
+    }
+}
+
+struct Stages<'a> {
+    design: &'a Additive<'a>,
+    data: &'a Data,
+    split: &'a Split,
+}
+
+impl Stages<'_> {
+    /// Too weak to bias the survivors, but enough to stop two of them cancelling at great size.
+    fn faint_ridge(&self, like: &Candidate) -> Penalty {
+        Penalty::prior(like.loss() / 3.0, self.split.train.rows)
+    }
+}
+
+impl Pruning for Stages<'_> {
+    const GROWTH: f32 = 3.0;
+    const ROUNDS: usize = 12;
+
+    fn dense(&self, start: u64) -> Candidate {
+        let (inputs, targets) = (self.data.inputs.columns(), self.data.targets.columns());
+        let shape = [(self.design.units, Activation::Tanh), (targets, Activation::Linear)];
+        let net = Net::random(inputs, &shape, &mut self.data.rng(72 + start));
+        // With no penalty at all, a useless link would keep its random size, and be spared for it.
+        let faint = Penalty::Lasso(costs(&net, 0.05 / self.split.train.rows as f32, 0.0));
+        Candidate::new(self.split.anneal(net, 3000, self.design.pace, &faint), 0.0, self.split)
+    }
+
+    fn prune(&self, from: &Candidate, lambda: f32) -> Candidate {
+        let &Additive { gamma, pace, .. } = self.design;
+        let lasso = Penalty::Lasso(costs(&from.net, lambda, gamma));
+        let net = self.split.anneal(from.net.clone(), 1500, pace, &lasso);
+        let costs = costs(&net, lambda, gamma);
+        let net = Trainer::new(net, &self.split.train).proximal(100, |net, step_size| {
+            Proximal::AdaptiveLasso { costs: &costs }.shrink(&mut net.parameters, step_size);
+        });
+        let net = self.split.anneal(
+            net.without_idle_units(),
+            1000,
+            pace.times(0.5),
+            &self.faint_ridge(from),
+        );
+        Candidate::new(net, lambda, self.split)
+    }
+
+    /// Fitting noise gains each weight about variance / rows.
+    fn weakest(&self, dense: &Candidate) -> f32 {
+        0.1 * dense.loss().min(1.0) / self.split.train.rows as f32
+    }
+
+    /// Squares make f(a) + g(b) simpler than f(a, b).
+    fn complexity(&self, net: &Net) -> usize {
+        groups(net).iter().map(|inputs| inputs.len().pow(2)).sum()
+    }
+
+    /// 1% of the RMSE, or 0.3% of the target's deviation if the data have no noise to speak of.
+    fn slack(&self, lowest: f32) -> f32 {
+        0.02 * lowest + 1e-5
+    }
+}
+
+fn costs(net: &Net, lambda: f32, gamma: f32) -> Vec<f32> {
+    let mut costs = vec![0.0; net.parameters.len()];
+    for link in net.links().flatten() {
+        costs[link] = adaptive_cost(lambda, net.parameters[link], gamma);
+    }
+    costs
+}

@@ -1,0 +1,118 @@
+//! The path lasso autoencoder (Allerbo's Paper II), whose latents each use few of the inputs.
+
+use smolfit_core::model::network::Activation::{Linear, Tanh};
+
+use super::net::Net;
+use super::options::{MOST_UNITS, pace, strength};
+use super::pruning::{Candidate, Pruning, adaptive_cost, search};
+use super::sample::Split;
+use super::trainer::{Pace, Penalty, Trainer};
+use super::{Design, Found, Polish, Rows, paths, ship};
+use crate::data::Data;
+use crate::error::{Error, Result};
+use crate::fit::{Fit, Job};
+
+pub struct PathLasso<'a> {
+    job: Job<'a>,
+    units: usize,
+    latents: usize,
+    lambda: Option<f32>,
+    pace: Pace,
+}
+
+impl<'a> PathLasso<'a> {
+    pub fn new(job: Job<'a>) -> Result<Self> {
+        let options = job.options;
+        let flags =
+            ["latent", "hidden", "optimiser", "precision", "lambda", "step-size", "momentum"];
+        options.allow_only(&flags, "an autoencoder")?;
+        let channels = job.schema.input_names().len();
+        if channels < 2 {
+            return Err(Error::Data("an autoencoder needs two or more columns of numbers".into()));
+        }
+        let most = MOST_UNITS.min(channels - 1);
+        let latents = options.network.latent.unwrap_or(most.min(2));
+        if !(1..=most).contains(&latents) {
+            return Err(Error::Usage(format!(
+                "with {channels} inputs, --latent must be from 1 to {most}"
+            )));
+        }
+        Ok(Self {
+            job,
+            units: options.network.starting_units()?,
+            latents,
+            lambda: strength(options.lambda, "lambda")?,
+            pace: pace(options, 0.03)?,
+        })
+    }
+}
+
+impl Design for PathLasso<'_> {
+    fn search(&self, data: &Data, split: &Split) -> Result<Found> {
+        let chosen = search(&Stages { design: self, data, split }, self.lambda, self.job.progress);
+        let (steps, pace) = (split.train.steps(800), self.pace.times(0.3));
+        Ok(chosen.found(Polish { steps, pace, penalty: Penalty::Ridge(0.0) }))
+    }
+
+    fn ship(&self, found: &Found, rows: &Rows<'_>) -> Result<Fit> {
+        ship::autoencoder(found, rows, self.job.options.network.precision)
+    }
+}
+
+struct Stages<'a> {
+    design: &'a PathLasso<'a>,
+    data: &'a Data,
+    split: &'a Split,
+}
+
+impl Stages<'_> {
+    /// The error is a mean over the channels, and the penalties are sums.
+    fn per_channel(&self, amount: f32) -> f32 {
+        amount / self.data.inputs.columns() as f32
+    }
+}
+
+impl Pruning for Stages<'_> {
+    const GROWTH: f32 = 3.0;
+    const ROUNDS: usize = 5;
+
+    fn dense(&self, start: u64) -> Candidate {
+        let (&PathLasso { units, latents, pace, .. }, channels) =
+            (self.design, self.data.inputs.columns());
+        let shape = [(units, Tanh), (latents, Linear), (units, Tanh), (channels, Linear)];
+        let net = Net::random(channels, &shape, &mut self.data.rng(72 + start));
+        let exclusive = Penalty::ExclusivePaths(self.per_channel(0.001));
+        Candidate::new(self.split.anneal(net, 1500, pace, &exclusive), 0.0, self.split)
+    }
+
+    fn prune(&self, from: &Candidate, lambda: f32) -> Candidate {
+        let costs = |net: &Net| -> Vec<f32> {
+            paths::strengths(net).iter().map(|&size| adaptive_cost(lambda, size, 2.0)).collect()
+        };
+        let (pace, lasso) = (self.design.pace, Penalty::Paths(costs(&from.net)));
+        let net = self.split.anneal(from.net.clone(), 500, pace.times(0.5), &lasso);
+        let costs = costs(&net);
+        let net = Trainer::new(net, &self.split.train)
+            .proximal(20, |net, step_size| paths::shrink(net, &costs, step_size));
+        let net = self.split.anneal(net.without_idle_units(), 800, pace, &Penalty::Ridge(0.0));
+        Candidate::new(net, lambda, self.split)
+    }
+
+    fn weakest(&self, _dense: &Candidate) -> f32 {
+        self.per_channel(0.01)
+    }
+
+    /// How many latents the inputs are tied to, beyond one each. Dropping an input earns nothing.
+    fn complexity(&self, net: &Net) -> usize {
+        let ties = |input: &[bool]| input.iter().filter(|&&joined| joined).count();
+        paths::connections(net)
+            .chunks(self.design.latents)
+            .map(|input| ties(input).max(1) - 1)
+            .sum()
+    }
+
+    /// 5% of the RMSE, and a twentieth of one channel's variance.
+    fn slack(&self, lowest: f32) -> f32 {
+        0.1 * lowest + self.per_channel(0.05)
+    }
+}

@@ -1,0 +1,124 @@
+//! The widest network that fits, as a contender for a budget.
+
+use rayon::prelude::*;
+use smolfit_core::model::network::{Activation, BLOCK, dense_len};
+
+use super::net::Net;
+use super::options::pace;
+use super::pass::loss;
+use super::plain::{adam_rate, shape};
+use super::sample::Sample;
+use super::trainer::{Pace, Penalty, Trainer};
+use super::{Rows, ship};
+use crate::error::Result;
+use crate::fit::pilot::Lesson;
+use crate::fit::{Contender, Design, Fit, Job, Options, Precision, Proposal, Room};
+
+/// Wider layers take longer to train than a budgeted fit should, and gain little.
+const WIDEST: usize = 64;
+/// On data more precise than this, Adam stops far short of the second-order fits of other families.
+const LEAST_NOISE: f64 = 1e-3;
+
+/// The network family in one number format.
+pub struct Entrant {
+    precision: Precision,
+    /// If not, it enters only where it has a chance against the other families.
+    always_enters: bool,
+    /// The activations still in the running. The first room settles it.
+    activations: Vec<Activation>,
+    sample: Option<Sample>,
+}
+
+impl Entrant {
+    pub fn new(precision: Precision, always_enters: bool) -> Self {
+        Self {
+            precision,
+            always_enters,
+            activations: vec![Activation::Tanh, Activation::Relu],
+            sample: None,
+        }
+    }
+
+    /// The largest hidden layers that `room` holds.
+    fn hidden_layers(&self, lesson: &Lesson, room: Room<'_>) -> Option<Vec<usize>> {
+        let (inputs, outputs) = (lesson.inputs.len(), lesson.data.targets.columns());
+        let fits = |hidden: &Vec<usize>| {
+            let widths = [&[inputs], &hidden[..], &[outputs]].concat();
+            let bytes = match self.precision {
+                Precision::I16 => 4 * (inputs + outputs) + dense_len::<i16>(&widths),
+                Precision::F32 => 4 * inputs + dense_len::<f32>(&widths),
+            };
+            bytes as isize <= room.body_bytes(&lesson.inputs)
+        };
+        // A device runs whole blocks of units quickest. Below two of them, one layer does better.
+        let blocks = (2..=2 * WIDEST / BLOCK).rev();
+        let two = blocks.map(|blocks| vec![BLOCK * blocks.div_ceil(2), BLOCK * (blocks / 2)]);
+        two.chain((1..2 * BLOCK).rev().map(|units| vec![units])).find(fits)
+    }
+}
+
+impl Contender for Entrant {
+    fn propose(&mut self, lesson: &Lesson, room: Room<'_>) -> Result<Option<Proposal>> {
+        if !self.always_enters && lesson.unexplained() < LEAST_NOISE {
+            return Ok(None);
+        }
+        let Some(hidden) = self.hidden_layers(lesson, room) else { return Ok(None) };
+        let sample = &*self.sample.get_or_insert_with(|| Sample::as_given(&lesson.practice));
+        let pace = pace(&Options::default(), adam_rate(&hidden))?;
+        let drafts = self.activations.par_iter().map(|&activation| {
+            let shape = shape(&hidden, activation, sample.targets.len());
+            let net = Net::random(sample.inputs.len(), &shape, &mut lesson.data.rng(74));
+            let mut draft = Draft {
+                net,
+                variance: lesson.unexplained() as f32,
+                pace,
+                precision: self.precision,
+            };
+            draft.train(sample, 5000);
+            draft
+        });
+        let Some(draft) = drafts.min_by(|a, b| a.variance.total_cmp(&b.variance)) else {
+            return Ok(None);
+        };
+        self.activations = vec![draft.net.layers[0].activation];
+        // Weights that 16 bits cannot hold leave the room to other families.
+        let fit = draft.ship(lesson, sample).ok();
+        Ok(fit.map(|fit| Proposal { fit, design: Box::new(draft) }))
+    }
+}
+
+/// A trained network that waits to be chosen.
+struct Draft {
+    net: Net,
+    /// What it leaves unexplained of the rows that it was trained on.
+    variance: f32,
+    pace: Pace,
+    precision: Precision,
+}
+
+impl Draft {
+    fn train(&mut self, sample: &Sample, steps: usize) {
+        let penalty = Penalty::prior(self.variance / 3.0, sample.rows);
+        self.net = Trainer::new(self.net.clone(), sample).anneal(steps, self.pace, &penalty);
+        self.variance = loss(&self.net, sample);
+    }
+
+    fn ship(&self, lesson: &Lesson, sample: &Sample) -> Result<Fit> {
+        let rows = Rows {
+            data: &lesson.data.select_inputs(&lesson.inputs),
+            scales: &lesson.scales,
+            sample,
+        };
+        let mut fit = ship::network(&self.net, &rows, &[], Some(self.precision))?;
+        fit.inputs.iter_mut().for_each(|input| *input = lesson.inputs[*input]);
+        Ok(fit)
+    }
+}
+
+impl Design for Draft {
+    fn finish(&mut self, lesson: &Lesson, _: Job<'_>) -> Result<Fit> {
+        let sample = Sample::as_given(&lesson.practice);
+        self.train(&sample, 15_000);
+        self.ship(lesson, &sample)
+    }
+}

@@ -1,0 +1,152 @@
+//! Small networks: plain ones, additive ones (Allerbo's Paper I) and sparse autoencoders (Paper II).
+//!
+//! Each is a [`Design`] on the one [`trainer`]. It searches on part of the rows and judges on the
+//! rest; the winner is then polished on them all.
+
+mod additive;
+mod autoencoder;
+mod coding;
+mod components;
+mod contender;
+mod net;
+mod options;
+mod pass;
+mod paths;
+mod plain;
+mod products;
+mod pruning;
+mod sample;
+mod ship;
+#[cfg(test)]
+mod tests;
+mod trainer;
+
+pub(crate) use contender::Entrant;
+use serde_json::{Map, Value};
+
+use self::net::Net;
+use self::sample::{Sample, Split};
+use self::trainer::{Pace, Penalty, Trainer};
+use crate::data::{Data, Scales, Table};
+use crate::error::{Error, Result};
+use crate::fit::{Fit, Job, Recipe};
+
+/// One kind of network: how to find it, and how to ship it.
+trait Design {
+    /// Trains candidates on `split`, and chooses one.
+    fn search(&self, data: &Data, split: &Split) -> Result<Found>;
+
+    /// Makes a model of `found`, whose last training was on `rows`.
+    fn ship(&self, found: &Found, rows: &Rows<'_>) -> Result<Fit>;
+}
+
+/// The winner of a search.
+#[derive(Clone, Debug)]
+struct Found {
+    net: Net,
+    /// Its squared error on each held-out row.
+    errors: Vec<f32>,
+    /// How to go on training it on more rows.
+    polish: Polish,
+    /// What was chosen, for `--json`.
+    details: Map<String, Value>,
+}
+
+#[derive(Clone, Debug)]
+struct Polish {
+    steps: usize,
+    pace: Pace,
+    penalty: Penalty,
+}
+
+/// The rows of a fit, in the file's units and in the trainer's.
+struct Rows<'a> {
+    data: &'a Data,
+    scales: &'a Scales,
+    sample: &'a Sample,
+}
+
+struct NetworkRecipe<D> {
+    design: D,
+    /// The last fit, which a refit goes on from.
+    last: Option<(Found, Scales)>,
+}
+
+impl<D: Design> Recipe for NetworkRecipe<D> {
+    fn fit(&mut self, data: &Data) -> Result<Fit> {
+        let scales = data.standardised(false).1;
+        let mut found = self.design.search(data, &Split::new(data, &scales))?;
+        let fit = self.finish(&mut found, data, &scales);
+        self.last = Some((found, scales));
+        fit
+    }
+
+    fn refit(&mut self, data: &Data) -> Result<Fit> {
+        match self.last.take() {
+            Some((mut found, scales)) if are_alike(&scales, &data.standardised(false).1) => {
+                self.finish(&mut found, data, &scales)
+            }
+            _ => self.fit(data),
+        }
+    }
+}
+
+impl<D: Design> NetworkRecipe<D> {
+    /// Polishes `found` on all of `data`, and ships it.
+    fn finish(&self, found: &mut Found, data: &Data, scales: &Scales) -> Result<Fit> {
+        let rows = Rows { data, scales, sample: &Sample::whole(data, scales) };
+        let Polish { steps, pace, penalty } = &found.polish;
+        found.net = Trainer::new(found.net.clone(), rows.sample).anneal(*steps, *pace, penalty);
+        // Predicting the mean gives about 1.
+        if pass::loss(&found.net, rows.sample) > 4.0 {
+            return Err(diverged());
+        }
+        let mut fit = self.design.ship(found, &rows)?;
+        fit.details.extend(found.details.clone());
+        Ok(fit)
+    }
+}
+
+/// Whether weights learned under one scaling suit rows that call for another. They do not if the
+/// new rows hold wild values, or the only ones in which a column varies.
+fn are_alike(old: &Scales, new: &Scales) -> bool {
+    let sizes = |scales: &Scales| {
+        let factors = scales.inputs.iter().map(|input| input.factor);
+        factors.chain(scales.target_units.iter().copied()).collect::<Vec<_>>()
+    };
+    sizes(old).into_iter().zip(sizes(new)).all(|(old, new)| old.max(new) <= 1.5 * old.min(new))
+}
+
+fn diverged() -> Error {
+    Error::Data("training diverged; lower --step-size, or leave it out".into())
+}
+
+fn boxed<'a>(design: impl Design + 'a) -> Box<dyn Recipe + 'a> {
+    Box::new(NetworkRecipe { design, last: None })
+}
+
+/// What an autoencoder trains on: `table`, with its inputs as targets.
+pub(crate) fn mirrored(table: &Table) -> Result<Table> {
+    if table.targets.columns() > 0 {
+        return Err(Error::Usage(
+            "--target does not apply to an autoencoder, which rebuilds its inputs; leave it out"
+                .into(),
+        ));
+    }
+    Ok(table.mirrored())
+}
+
+/// `--model network`
+pub(crate) fn plain(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
+    plain::Plain::new(job).map(boxed)
+}
+
+/// `--model additive`
+pub(crate) fn additive(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
+    additive::Additive::new(job).map(boxed)
+}
+
+/// `--model autoencoder`
+pub(crate) fn autoencoder(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
+    autoencoder::PathLasso::new(job).map(boxed)
+}

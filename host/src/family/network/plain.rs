@@ -1,0 +1,140 @@
+//! A dense network, stopped early.
+
+use rayon::prelude::*;
+use serde_json::{Map, json};
+use smolfit_core::model::network::Activation;
+
+use super::net::Net;
+use super::options::{pace, strength};
+use super::pass::squared_errors;
+use super::products::BATCH;
+use super::sample::Split;
+use super::trainer::{Penalty, Stopped, stop_early};
+use super::{Design, Found, Polish, Rows, diverged, ship};
+use crate::data::Data;
+use crate::error::{Error, Result};
+use crate::fit::{Fit, Job};
+
+/// The strengths of the Jacobian penalty to choose from.
+const JACOBIAN_STRENGTHS: [f32; 5] = [1e-4, 1e-3, 1e-2, 3e-2, 1e-1];
+
+pub struct Plain<'a> {
+    job: Job<'a>,
+    hidden: Vec<usize>,
+    /// The penalties to try. `None` is a ridge that follows the held-out error.
+    penalties: Vec<Option<Penalty>>,
+}
+
+impl<'a> Plain<'a> {
+    pub fn new(job: Job<'a>) -> Result<Self> {
+        let options = job.options;
+        let flags = [
+            "hidden",
+            "activation",
+            "jacobian",
+            "optimiser",
+            "precision",
+            "lambda",
+            "steps",
+            "step-size",
+            "momentum",
+        ];
+        options.allow_only(&flags, "a network")?;
+        let jacobian = |lambda| Some(Penalty::Jacobian(lambda));
+        let penalties = match options.network.jacobian {
+            None => vec![strength(options.lambda, "lambda")?.map(Penalty::Ridge)],
+            Some(_) if options.lambda.is_some() => {
+                return Err(Error::Usage(
+                    "--jacobian takes the place of --lambda; give one".into(),
+                ));
+            }
+            choice => match strength(choice, "jacobian")? {
+                Some(lambda) => vec![jacobian(lambda)],
+                None => JACOBIAN_STRENGTHS.map(jacobian).to_vec(),
+            },
+        };
+        if options.steps == Some(0) {
+            return Err(Error::Usage("--steps must be at least 1".into()));
+        }
+        Ok(Self { job, hidden: options.network.hidden_layers()?.to_vec(), penalties })
+    }
+
+    fn hidden_layers(&self, data: &Data) -> Vec<usize> {
+        // Few rows cannot tell wide layers from narrow ones, which are quicker and smaller.
+        let width = data.rows().isqrt().next_multiple_of(16).clamp(32, 64);
+        if self.hidden.is_empty() { vec![width; 2] } else { self.hidden.clone() }
+    }
+}
+
+impl Design for Plain<'_> {
+    fn search(&self, data: &Data, split: &Split) -> Result<Found> {
+        let (options, hidden) = (self.job.options, self.hidden_layers(data));
+        let pace = pace(options, adam_rate(&hidden))?;
+        let activations = match options.network.activation {
+            Some(kind) => vec![kind.into()],
+            None => vec![Activation::Tanh, Activation::Relu],
+        };
+        let most_steps = options
+            .steps
+            .map_or((10 * data.rows() / BATCH).clamp(20_000, 100_000), |steps| steps as usize);
+        let penalty_at = |given: &Option<Penalty>, loss| {
+            given.clone().unwrap_or_else(|| Penalty::prior(loss, split.train.rows))
+        };
+        (self.job.progress)("training", 0, 1);
+        let candidates = self
+            .penalties
+            .iter()
+            .flat_map(|penalty| activations.iter().map(move |&activation| (activation, penalty)));
+        let runs: Vec<(Stopped, _)> = candidates
+            .collect::<Vec<_>>()
+            .into_par_iter()
+            .map(|(activation, penalty)| {
+                let shape = shape(&hidden, activation, data.targets.columns());
+                let net = Net::random(data.inputs.columns(), &shape, &mut data.rng(71));
+                (
+                    stop_early(net, split, pace, most_steps, |loss| penalty_at(penalty, loss)),
+                    penalty,
+                )
+            })
+            .collect();
+        let (best, penalty) = runs
+            .into_iter()
+            .min_by(|(a, _), (b, _)| a.loss.total_cmp(&b.loss))
+            .filter(|(best, _)| best.loss.is_finite())
+            .ok_or_else(diverged)?;
+
+        let penalty = penalty_at(penalty, best.loss);
+        let mut details = Map::new();
+        details.insert("steps".into(), best.steps.into());
+        details.insert("curve".into(), json!(best.curve));
+        match penalty {
+            Penalty::Jacobian(lambda) => details.insert("jacobian".into(), lambda.into()),
+            Penalty::Ridge(lambda) => details.insert("lambda".into(), lambda.into()),
+            _ => None,
+        };
+        Ok(Found {
+            errors: squared_errors(&best.net, &split.held_out),
+            polish: Polish {
+                steps: (best.steps / 2).min(most_steps / 4),
+                pace: pace.times(0.5),
+                penalty,
+            },
+            net: best.net,
+            details,
+        })
+    }
+
+    fn ship(&self, found: &Found, rows: &Rows<'_>) -> Result<Fit> {
+        ship::network(&found.net, rows, &[], self.job.options.network.precision)
+    }
+}
+
+/// The units and activation of each layer.
+pub fn shape(hidden: &[usize], activation: Activation, outputs: usize) -> Vec<(usize, Activation)> {
+    hidden.iter().map(|&units| (units, activation)).chain([(outputs, Activation::Linear)]).collect()
+}
+
+/// A step moves a unit's sum by about the rate times its number of inputs, so wide layers go slowly.
+pub fn adam_rate(hidden: &[usize]) -> f32 {
+    0.6 / hidden.iter().fold(20, |most, &units| most.max(units)) as f32
+}

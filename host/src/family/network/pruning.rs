@@ -1,0 +1,109 @@
+//! Choosing how hard to prune, on held-out rows.
+
+use rayon::prelude::*;
+use serde_json::Map;
+
+use super::net::Net;
+use super::pass::{mean, squared_errors};
+use super::sample::Split;
+use super::{Found, Polish};
+use crate::fit::Progress;
+
+/// A pruned network, and how it does.
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    pub net: Net,
+    /// The strength that pruned it.
+    pub lambda: f32,
+    /// Its squared error on each held-out row.
+    pub errors: Vec<f32>,
+}
+
+impl Candidate {
+    pub fn new(net: Net, lambda: f32, split: &Split) -> Self {
+        Self { errors: squared_errors(&net, &split.held_out), net, lambda }
+    }
+
+    pub fn loss(&self) -> f32 {
+        mean(&self.errors).min(f32::INFINITY)
+    }
+
+    /// The result of a search that chose this.
+    pub fn found(self, polish: Polish) -> Found {
+        let details = Map::from_iter([("lambda".into(), self.lambda.into())]);
+        Found { net: self.net, errors: self.errors, polish, details }
+    }
+
+    /// Whether the held-out rows leave it plausible that this loses no more than `slack` to `best`:
+    /// the excess, taken row by row, is within a standard error of that.
+    fn rivals(&self, best: &Self, slack: f32) -> bool {
+        let gaps: Vec<f32> = self.errors.iter().zip(&best.errors).map(|(a, b)| a - b).collect();
+        let gap = mean(&gaps);
+        let variance = mean(&gaps.iter().map(|each| (each - gap).powi(2)).collect::<Vec<_>>());
+        gap <= slack + (variance / gaps.len() as f32).sqrt()
+    }
+}
+
+/// A way to prune in four stages, which both papers share.
+pub trait Pruning: Sync {
+    /// How much stronger each round's penalty is than the last one's.
+    const GROWTH: f32;
+    /// The most rounds.
+    const ROUNDS: usize;
+
+    /// Stage 1: a dense network from the `start`-th random weights.
+    fn dense(&self, start: u64) -> Candidate;
+
+    /// Stages 2 to 4: shrink with Adam, reach exact zeros, and let the survivors recover.
+    fn prune(&self, from: &Candidate, lambda: f32) -> Candidate;
+
+    /// A strength so low that it prunes next to nothing.
+    fn weakest(&self, dense: &Candidate) -> f32;
+
+    /// How hard a network is to read. There is no need to prune one that scores 0.
+    fn complexity(&self, net: &Net) -> usize;
+
+    /// How much above the `lowest` held-out error a simpler network may go.
+    fn slack(&self, lowest: f32) -> f32;
+}
+
+/// Prunes once with the `given` strength, or else ever harder while the held-out error bears it.
+///
+/// That runs from two starts. The winner is the simplest candidate that [rivals](Candidate::rivals)
+/// the most accurate one.
+pub fn search<P: Pruning>(pruning: &P, given: Option<f32>, progress: Progress<'_>) -> Candidate {
+    let path = |start| {
+        let dense = pruning.dense(start);
+        let mut lambda = given.unwrap_or_else(|| pruning.weakest(&dense));
+        let mut path = vec![pruning.prune(&dense, lambda)];
+        for round in (1..P::ROUNDS).take_while(|_| given.is_none()) {
+            let (last, lowest) = (&path[round - 1], most_accurate(&path).loss());
+            if pruning.complexity(&last.net) == 0
+                || last.loss() > 2.0 * lowest + pruning.slack(lowest)
+            {
+                break;
+            }
+            progress("pruning", round, P::ROUNDS);
+            lambda *= P::GROWTH;
+            path.push(pruning.prune(last, lambda));
+        }
+        path
+    };
+    progress("training", 0, 1);
+    let candidates: Vec<Candidate> = (0..2).into_par_iter().flat_map_iter(path).collect();
+    let best = most_accurate(&candidates);
+    let rivals = candidates.iter().filter(|each| each.rivals(best, pruning.slack(best.loss())));
+    // Errors are ordered as their bits are.
+    let rank = |rival: &&Candidate| (pruning.complexity(&rival.net), rival.loss().to_bits());
+    rivals.min_by_key(rank).unwrap_or(best).clone()
+}
+
+fn most_accurate(candidates: &[Candidate]) -> &Candidate {
+    candidates.iter().min_by(|a, b| a.loss().total_cmp(&b.loss())).expect("there is a candidate")
+}
+
+/// The costs λ / |size|^γ of an adaptive lasso: they spare what an earlier fit found large.
+pub fn adaptive_cost(lambda: f32, size: f32, gamma: f32) -> f32 {
+    // Larger costs prune no harder, and their squares would overflow in the optimiser.
+    (lambda / size.abs().powf(gamma).max(f32::MIN_POSITIVE)).min(1e6)
+}

@@ -1,0 +1,134 @@
+//! A polynomial ridge, of as many terms as are of use.
+
+mod contender;
+
+pub(crate) use contender::Ridge;
+use smolfit_core::model::fixed::Grid;
+use smolfit_core::model::polynomial::Monomials;
+use smolfit_core::model::{FamilyId, Polynomial};
+
+use crate::data::Data;
+use crate::error::Result;
+use crate::fit::Fit;
+use crate::math::linalg::{Eigen, Mat, Par, add_outer, multiply, view};
+use crate::math::{Matrix, summaries};
+
+/// The time grows with the cube of the terms. This many hold a cubic in 15 inputs.
+const MOST_TERMS: usize = 900;
+const MOST_ROWS: usize = 8192;
+/// With more than this share of the variance unexplained, a polynomial is unlikely to win.
+pub const LITTLE_NOISE: f64 = 0.03 * 0.03;
+/// The relative variance of the rounding error in a term, in `f32`.
+const ROUNDING: f64 = 1e-14;
+
+/// The best polynomial in one of `choices`: each some inputs, and the most terms to spend on them.
+pub fn best(
+    data: &Data,
+    choices: impl IntoIterator<Item = (Vec<usize>, usize)>,
+) -> Result<Option<(Solution, Terms)>> {
+    let mut best: Option<(Solution, Terms)> = None;
+    for (inputs, most) in choices {
+        for count in counts(inputs.len(), most.min(MOST_TERMS).min(data.rows() * 2 / 3)) {
+            let terms = Terms { inputs: inputs.clone(), count };
+            let solution = terms.solve(data)?;
+            // Fitted to noise, a high degree swings wildly between the rows and beyond them.
+            let is_tame = solution.score < LITTLE_NOISE
+                || count <= complete(inputs.len()).nth(2).unwrap_or(0);
+            // More terms have to earn their bytes.
+            if is_tame && best.as_ref().is_none_or(|(best, _)| solution.score < 0.95 * best.score) {
+                best = Some((solution, terms));
+            }
+        }
+    }
+    Ok(best)
+}
+
+/// The number of monomials up to each degree, from 1.
+fn complete(inputs: usize) -> impl Iterator<Item = usize> {
+    (1..=Monomials::MAX_DEGREE).scan(1_usize, move |count, degree| {
+        *count = count.saturating_mul(inputs + degree) / degree;
+        Some(*count)
+    })
+}
+
+/// The numbers of terms to try: those that complete a degree above 1, and the `most`.
+fn counts(inputs: usize, most: usize) -> Vec<usize> {
+    let counts = complete(inputs).map(|count| count.min(most));
+    let mut counts: Vec<usize> = counts.filter(|&count| count > inputs + 1).collect();
+    counts.dedup();
+    counts
+}
+
+/// The first `count` monomials in some inputs.
+pub struct Terms {
+    inputs: Vec<usize>,
+    count: usize,
+}
+
+/// A fit, and its mean squared error by generalised cross-validation.
+pub struct Solution {
+    pub fit: Fit,
+    score: f64,
+}
+
+impl Terms {
+    pub fn solve(&self, data: &Data) -> Result<Solution> {
+        let data = data.select_inputs(&self.inputs);
+        let grids: Vec<Grid> =
+            summaries(&data.inputs).map(|summary| Grid::for_input(summary.into())).collect();
+        let data = data.sample(MOST_ROWS);
+        let (standardised, scales) = data.standardised(false);
+        let (features, targets) =
+            (self.features(&data.inputs, &grids), view(&standardised.targets));
+
+        let mut gram = Mat::zeros(self.count, self.count);
+        add_outer(gram.as_mut(), view(&features).transpose(), 1.0, Par::Seq);
+        let eigen = Eigen::new(gram.as_ref(), Par::Seq)?;
+        let projected =
+            eigen.project(multiply(view(&features).transpose(), targets, Par::Seq).as_ref());
+        let (rows, largest) = (data.rows() as f64, eigen.values[self.count - 1]);
+        let ridges = (2..=15).map(|decades| {
+            let lambda = largest * 0.1_f64.powi(decades);
+            let weights = eigen.filter(projected.as_ref(), |value| (value + lambda).recip());
+            let residual = multiply(view(&features), weights.as_ref(), Par::Seq) - targets;
+            let freedom: f64 = eigen.values.iter().map(|value| value / (value + lambda)).sum();
+            let rounding: f64 = (0..self.count)
+                .map(|term| gram[(term, term)] * weights.row(term).squared_norm_l2())
+                .sum();
+            let score =
+                residual.squared_norm_l2() / (1.0 - freedom / rows).powi(2) + ROUNDING * rounding;
+            (score / rows, weights)
+        });
+        let (score, weights) =
+            ridges.min_by(|a, b| a.0.total_cmp(&b.0)).expect("the range is not empty");
+
+        let coefficients = Matrix::from_fn(self.count, targets.ncols(), |term, target| {
+            let offset = if term == 0 { scales.target_offsets[target] } else { 0.0 };
+            offset + scales.target_units[target] * weights[(term, target)]
+        });
+        let fit = Fit::new(FamilyId::POLYNOMIAL, self.inputs.clone(), |writer| {
+            writer.put(&grids[..]);
+            writer.put(&(self.count as u32));
+            writer.floats(coefficients.as_slice().iter().copied());
+        })?;
+        Ok(Solution { fit, score })
+    }
+
+    /// The value of each monomial, on the inputs as the device will scale them.
+    fn features(&self, inputs: &Matrix, grids: &[Grid]) -> Matrix {
+        let mut features = Matrix::zeros(inputs.rows(), self.count);
+        for (row, inputs) in inputs.iter_rows().enumerate() {
+            let scaled = inputs
+                .iter()
+                .zip(grids)
+                .map(|(&input, &grid)| Polynomial::scaling(grid).apply(input as f32));
+            let (scaled, mut monomial) =
+                (scaled.map(f64::from).collect::<Vec<_>>(), Monomials::new(grids.len()));
+            for feature in features.row_mut(row) {
+                *feature = monomial.value(&scaled);
+                monomial.advance();
+            }
+        }
+        features
+    }
+}

@@ -1,0 +1,155 @@
+//! A first, quick fit. It finds the inputs that matter, and whether the data are nearly noiseless.
+//!
+//! Several families start from the [training set](training_set) that is built on it.
+
+mod association;
+mod ranks;
+pub(crate) mod teacher;
+mod training_set;
+
+use smolfit_core::vector::add_scaled;
+pub(crate) use training_set::Lesson;
+
+use crate::data::Data;
+use crate::error::Result;
+use crate::math::linalg::{Eigen, Mat, Par};
+use crate::math::surface::fitter::Fitter;
+use crate::math::surface::marquardt::F32_ROUNDING;
+use crate::math::surface::relevance::{Relevance, covariance};
+use crate::math::surface::sample::Sample;
+use crate::math::surface::{Size, Surface};
+
+/// The most axes that a surface starts with.
+const MOST_AXES: usize = 16;
+/// Whitening treats every direction as having at least this variance.
+const VARIANCE_FLOOR: f64 = 0.1;
+/// Data count as nearly noiseless if a fit leaves a smaller share of the variance than this.
+const QUIET: f64 = 0.02 * 0.02;
+/// The parameters that it gets for that try.
+const TRIED_PARAMETERS: f64 = 256.0;
+
+/// A squared error within this factor of the lowest is as good.
+const AS_GOOD: f64 = 1.005;
+const MOST_REFITS: usize = 3;
+/// A correlation of this many standard errors is no accident, even among hundreds of inputs.
+const CLEAR_ASSOCIATION: f64 = 4.0;
+
+/// What the first fit found.
+#[derive(Clone, Debug)]
+pub struct Scout {
+    pub surface: Surface,
+    /// Whether Levenberg-Marquardt lowered its held-out error.
+    pub quiet: bool,
+    /// The share of the variance that Adam left, on the training rows.
+    pub unexplained: f64,
+}
+
+impl Scout {
+    /// Fits standardised `data`, and keeps the fewest inputs that do as well on `held_out`.
+    pub fn new(data: &Data, held_out: &Data) -> Result<Self> {
+        let sample = data.in_shuffled_batches(&mut data.rng(40));
+        let held_out = held_out.in_batches();
+        let survey = |inputs: &[usize]| -> Result<Self> {
+            let mut scout =
+                Self::fit(Fitter::new(&sample, data.rng(41)), inputs.to_vec(), &held_out)?;
+            scout.screen(&sample, &held_out);
+            Ok(scout)
+        };
+        let mut offered: Vec<usize> = (0..sample.inputs).collect();
+        let mut scout = survey(&offered)?;
+        for _ in 0..MOST_REFITS {
+            // With many inputs gone a fresh fit sees more sharply, and can take in any it missed.
+            let (kept, missed) = (&scout.surface.size.inputs, scout.missed(data));
+            if missed.is_empty() && 3 * kept.len() > 2 * offered.len() {
+                break;
+            }
+            offered = [&kept[..], &missed].concat();
+            offered.sort_unstable();
+            scout = survey(&offered)?;
+        }
+        Ok(scout)
+    }
+
+    /// A few of the dropped inputs that have clearly to do with the errors that are left.
+    fn missed(&self, data: &Data) -> Vec<usize> {
+        let kept = &self.surface.size.inputs;
+        if kept.len() == data.inputs.columns() {
+            return Vec::new();
+        }
+        let mut rows = data.sample(4096);
+        let predicted = self.surface.predict(&rows.in_batches());
+        add_scaled(rows.targets.as_mut_slice(), -1.0, predicted.as_slice());
+        let ranked = association::ranked(&rows).into_iter();
+        let clear = ranked.take_while(|&(_, strength)| strength > CLEAR_ASSOCIATION);
+        clear.map(|(input, _)| input).filter(|input| !kept.contains(input)).take(8).collect()
+    }
+
+    fn fit(mut fitter: Fitter<'_>, inputs: Vec<usize>, held_out: &Sample) -> Result<Self> {
+        let (sample, rows) = (fitter.sample, fitter.sample.rows);
+        fitter.sparsity = if inputs.len() > MOST_AXES { 1.0 } else { 0.0 };
+        let mut surface = start(sample, inputs)?;
+        fitter.grow(&mut surface, (rows / 8).clamp(3, 36), 800);
+        fitter.settle(&mut surface, 1600);
+        let unexplained = surface.error(sample, 4096);
+        if unexplained < 2.0 * QUIET {
+            // Inputs count as free here: only the finer fit can tell which of them matter.
+            let limit = TRIED_PARAMETERS.min((rows * sample.targets) as f64 / 2.0);
+            let inputs = surface.size.inputs.len();
+            let capacity = |size: &Size| {
+                ((limit - (size.axes * inputs) as f64) / size.per_centre() as f64).max(2.0)
+            };
+            let mut polished = surface.clone();
+            if let Some(centres) = fitter.reshape(&mut polished, &capacity, 800) {
+                fitter.improve(&mut polished, centres.min(surface.size.centres), 300);
+                fitter.rounding = Some(F32_ROUNDING);
+                fitter.settle(&mut polished, 2400);
+                let to_beat = (0.8 * surface.error(held_out, held_out.rows)).min(QUIET);
+                if polished.error(held_out, held_out.rows) < to_beat {
+                    return Ok(Self { surface: polished, quiet: true, unexplained });
+                }
+            }
+        }
+        Ok(Self { surface, quiet: false, unexplained })
+    }
+
+    /// Drops inputs, the least useful first, down to the fewest with the lowest held-out error.
+    fn screen(&mut self, sample: &Sample, held_out: &Sample) {
+        let mut order = Relevance::new(&self.surface, sample).inputs;
+        let mut surface = self.surface.clone();
+        let mut lowest = surface.error(held_out, held_out.rows);
+        while surface.size.inputs.len() > 1 {
+            let Some(removal) = order.remove_cheapest(usize::MAX) else { return };
+            surface.drop_input(removal.place, &removal.stand_in);
+            let error = surface.error(held_out, held_out.rows);
+            if error <= AS_GOOD * lowest {
+                (self.surface, lowest) = (surface.clone(), lowest.min(error));
+            }
+        }
+    }
+}
+
+/// A flat surface whose axes whiten these `inputs`.
+///
+/// If there can be an axis for each input, each stays as near its input as whitening allows, since
+/// a table's columns tend to be the directions that matter. If not, they are principal components.
+pub fn start(sample: &Sample, inputs: Vec<usize>) -> Result<Surface> {
+    let count = inputs.len();
+    let eigen = Eigen::new(covariance(sample, &inputs).as_ref(), Par::Seq)?;
+    let gain = |variance: f64| ((1.0 + VARIANCE_FLOOR) / (variance + VARIANCE_FLOOR)).sqrt();
+    let spanned = eigen.values.iter().filter(|&&variance| variance > 2e-3).count().max(1);
+    let projection: Vec<f32> = if count <= MOST_AXES && 2 * spanned > count {
+        let whitening =
+            eigen.filter(eigen.project(Mat::identity(count, count).as_ref()).as_ref(), gain);
+        (0..count)
+            .flat_map(|axis| whitening.col_as_slice(axis))
+            .map(|&weight| weight as f32)
+            .collect()
+    } else {
+        let component = |at: usize| {
+            let gain = gain(eigen.values[at]);
+            eigen.vectors.col_as_slice(at).iter().map(move |weight| (weight * gain) as f32)
+        };
+        (0..count).rev().take(spanned.min(MOST_AXES)).flat_map(component).collect()
+    };
+    Ok(Surface::flat(inputs, sample.targets, projection))
+}

@@ -1,0 +1,122 @@
+//! Everything that is known of some rows before a size is chosen.
+
+use smolfit_core::model::Span;
+use smolfit_core::scaling::Summary;
+
+use super::teacher::{FEW_ROWS, Teacher};
+use super::{Scout, association};
+use crate::data::{Data, Scales, widest_gap};
+use crate::error::Result;
+use crate::math::Matrix;
+use crate::math::surface::Surface;
+use crate::math::surface::sample::Sample;
+
+/// A small model learns nothing more from further rows.
+const MOST_ROWS: usize = 1 << 18;
+/// Of more inputs than this, only those that are most correlated with a target are looked at.
+const MOST_INPUTS: usize = 256;
+/// From this many rows on, they say more than a teacher would.
+const SELF_TAUGHT_ROWS: usize = 16_384;
+
+/// Rows to learn from, prepared once for every family and size.
+pub struct Lesson {
+    /// The measured rows, in the file's units.
+    pub data: Data,
+    /// The inputs that matter, in ascending order.
+    pub inputs: Vec<usize>,
+    /// The standardised rows to fit, with those inputs alone. Where rows are few, most of these are
+    /// invented, and labelled by a large model.
+    pub practice: Data,
+    /// From the file's units to those of `practice`. They stay the same as rows are added.
+    pub scales: Scales,
+    /// For each of the inputs, its range and its widest gap.
+    pub ranges: Vec<(Span, Option<[f64; 2]>)>,
+    pub sample: Sample,
+    pub scout: Scout,
+    teacher: Option<Teacher>,
+}
+
+impl Lesson {
+    /// Studies `data`. The `held_out` rows only help to choose the inputs and the optimiser.
+    pub fn new(data: Data, held_out: &Data) -> Result<Self> {
+        let offered = most_promising(&data);
+        let (rows, mut scales) = data.sample(MOST_ROWS).select_inputs(&offered).standardised(false);
+        let mut scout = Scout::new(&rows, &standardise(held_out, &offered, &scales))?;
+
+        let kept = std::mem::take(&mut scout.surface.size.inputs);
+        scout.surface.size.inputs.extend(0..kept.len());
+        scales.inputs = kept.iter().map(|&input| scales.inputs[input]).collect();
+        let rows = rows.select_inputs(&kept);
+        let taught = !scout.quiet && rows.rows() < SELF_TAUGHT_ROWS;
+        let teacher = taught.then(|| Teacher::new(&rows)).transpose()?;
+        let inputs = kept.iter().map(|&input| offered[input]).collect();
+        Ok(Self::assemble(data, inputs, rows, scales, scout, teacher))
+    }
+
+    /// The lesson for `data`, which holds these rows and more. It keeps every choice.
+    pub fn extend(self, data: Data) -> Self {
+        let rows = standardise(&data.sample(MOST_ROWS), &self.inputs, &self.scales);
+        let mut teacher = self.teacher;
+        teacher.iter_mut().for_each(|teacher| teacher.learn(&rows));
+        Self::assemble(data, self.inputs, rows, self.scales, self.scout, teacher)
+    }
+
+    fn assemble(
+        data: Data,
+        inputs: Vec<usize>,
+        rows: Data,
+        scales: Scales,
+        scout: Scout,
+        teacher: Option<Teacher>,
+    ) -> Self {
+        let practice = teacher.as_ref().map(|teacher| teacher.practice(&rows)).unwrap_or(rows);
+        let sample = practice.in_shuffled_batches(&mut data.rng(43));
+        let ranges = inputs.iter().map(|&input| {
+            let summary = Summary::of(data.inputs.column(input));
+            (summary.into(), widest_gap(data.inputs.column(input), &summary))
+        });
+        Self { ranges: ranges.collect(), data, inputs, practice, scales, sample, scout, teacher }
+    }
+
+    /// The surface to start from. One fit alone can lose an axis, so this is the teacher's best
+    /// member, unless the rows are so few that each has fitted their noise.
+    pub fn best_surface(&self) -> &Surface {
+        let members = self
+            .teacher
+            .iter()
+            .filter(|_| self.data.rows() >= FEW_ROWS)
+            .flat_map(Teacher::plain_members);
+        // Numbers that are not negative are ordered as their bits are.
+        let best = members.min_by_key(|member| member.error(&self.sample, 4096).to_bits());
+        best.unwrap_or(&self.scout.surface)
+    }
+
+    /// The share of the targets' variance that a first, quick fit leaves on these rows.
+    pub fn unexplained(&self) -> f64 {
+        self.scout.unexplained
+    }
+}
+
+/// These `inputs` of `data`, and its targets, on the given `scales`.
+fn standardise(data: &Data, inputs: &[usize], scales: &Scales) -> Data {
+    let targets = Matrix::from_fn(data.rows(), data.targets.columns(), |row, target| {
+        let (offset, unit) = (scales.target_offsets[target], scales.target_units[target]);
+        if unit > 0.0 { (data.targets[(row, target)] - offset) / unit } else { 0.0 }
+    });
+    let inputs = Matrix::from_fn(data.rows(), inputs.len(), |row, at| {
+        scales.inputs[at].apply(data.inputs[(row, inputs[at])])
+    });
+    Data { inputs, targets, ..*data }
+}
+
+/// As many inputs as there are rows to tell apart, in ascending order.
+fn most_promising(data: &Data) -> Vec<usize> {
+    let most = (data.rows() / 4).clamp(32, MOST_INPUTS);
+    if data.inputs.columns() <= most {
+        return (0..data.inputs.columns()).collect();
+    }
+    let ranked = association::ranked(data).into_iter().take(most);
+    let mut inputs: Vec<usize> = ranked.map(|(input, _)| input).collect();
+    inputs.sort_unstable();
+    inputs
+}

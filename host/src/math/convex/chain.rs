@@ -1,0 +1,106 @@
+//! The eigenvalues of all folds in one ordered chain, and what a gain for each of them predicts.
+
+use rayon::prelude::*;
+
+use super::{Loss, Spectral};
+use crate::math::linalg;
+
+/// Eigenvalues are raised to this share of the largest. Below it they are mostly rounding error.
+const FLOOR: f64 = 1e-12;
+/// Eigenvalues closer than this share are equal, and get one gain.
+const TIE: f64 = 1e-9;
+
+pub struct Chain<'a> {
+    pub folds: &'a [Spectral],
+    /// The distinct eigenvalues, in descending order.
+    pub values: Vec<f64>,
+    /// For each fold, where each of its eigenvalues stands in `values`.
+    pub places: Vec<Vec<usize>>,
+    /// What each held-out row, fold after fold, weighs in the mean of the folds' means.
+    pub row_weights: Vec<f64>,
+}
+
+impl<'a> Chain<'a> {
+    pub fn new(folds: &'a [Spectral]) -> Self {
+        let mut values: Vec<f64> =
+            folds.iter().flat_map(|fold| fold.values.iter().copied()).collect();
+        values.sort_unstable_by(|a, b| b.total_cmp(a));
+        let largest = values.first().copied().filter(|&largest| largest > 0.0).unwrap_or(1.0);
+        values.insert(0, largest);
+        values.iter_mut().for_each(|value| *value = value.max(FLOOR * largest));
+        values.dedup_by(|next, kept| *next >= *kept * (1.0 - TIE));
+
+        let place = |value: &f64| {
+            values.partition_point(|kept| *value < kept * (1.0 - TIE)).min(values.len() - 1)
+        };
+        let places = folds.iter().map(|fold| fold.values.iter().map(place).collect()).collect();
+        let weights = |fold: &Spectral| {
+            std::iter::repeat_n(
+                1.0 / (fold.measured.len() * folds.len()) as f64,
+                fold.measured.len(),
+            )
+        };
+        Self { folds, values, places, row_weights: folds.iter().flat_map(weights).collect() }
+    }
+
+    /// The gains of one ridge.
+    pub fn ridge(&self, lambda: f64) -> Vec<f64> {
+        self.values.iter().map(|value| 1.0 / (value + lambda)).collect()
+    }
+
+    /// Each fold's weights in its eigenvectors.
+    fn weights(&self, gains: &[f64]) -> impl Iterator<Item = Vec<f64>> {
+        self.folds.iter().zip(&self.places).map(|(fold, places)| {
+            fold.projected
+                .iter()
+                .zip(places)
+                .map(|(projected, &place)| projected * gains[place])
+                .collect()
+        })
+    }
+
+    pub fn measured(&self) -> impl Iterator<Item = f64> {
+        self.folds.iter().flat_map(|fold| fold.measured.iter().copied())
+    }
+
+    /// The error of each held-out row, fold after fold.
+    pub fn errors(&self, gains: &[f64]) -> Vec<f64> {
+        let folds = self.folds.iter().zip(self.weights(gains));
+        let predicted =
+            folds.flat_map(|(fold, weights)| linalg::apply(fold.basis.as_ref(), &weights));
+        predicted.zip(self.measured()).map(|(predicted, measured)| predicted - measured).collect()
+    }
+
+    pub fn loss(&self, errors: &[f64], loss: Loss) -> f64 {
+        let cost = |error: &f64| if loss == Loss::Squared { error * error } else { error.abs() };
+        errors.iter().zip(&self.row_weights).map(|(error, weight)| weight * cost(error)).sum()
+    }
+
+    /// ‖u − u′‖ for the weights of two sets of gains, all folds together.
+    pub fn weight_distance(&self, gains: &[f64], other: &[f64]) -> f64 {
+        let differences: Vec<_> = gains.iter().zip(other).map(|(a, b)| a - b).collect();
+        self.weights(&differences).flatten().map(|weight| weight * weight).sum::<f64>().sqrt()
+    }
+
+    /// ‖v‖ (1/s_min − 1/s_max)
+    pub fn distance_bound(&self) -> f64 {
+        let squares: f64 = self.folds.iter().flat_map(|fold| &fold.projected).map(|v| v * v).sum();
+        squares.sqrt() * (1.0 / self.values[self.values.len() - 1] - 1.0 / self.values[0])
+    }
+
+    /// The λ with the least `cost`: a scan from far below the eigenvalues to far above, then finer
+    /// scans around the best.
+    pub fn best_lambda(&self, cost: impl Fn(f64) -> f64 + Sync) -> f64 {
+        let least = (self.values[self.values.len() - 1] * 1e-8).max(self.values[0] * FLOOR);
+        let (mut low, mut high) = (least.ln(), (self.values[0] * 1e8).ln());
+        let mut best = low;
+        for intervals in [160, 8, 8, 8, 8, 8, 8] {
+            let step = (high - low) / f64::from(intervals);
+            let scan = (0..=intervals).into_par_iter().map(|index| low + step * f64::from(index));
+            let costs: Vec<_> = scan.map(|at| (cost(at.exp()), at)).collect();
+            best = costs.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map_or(best, |(_, at)| at);
+            (low, high) = ((best - step).max(low), (best + step).min(high));
+        }
+        best.exp()
+    }
+}

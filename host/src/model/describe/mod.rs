@@ -1,0 +1,94 @@
+//! A model in words.
+
+pub(crate) mod components;
+mod network;
+
+use serde_json::{Map, Value};
+use smolfit_core::kernel::{Radial, Shape};
+use smolfit_core::model::network::Feedforward;
+use smolfit_core::model::{Any, compact};
+
+use self::network::{
+    autoencoder_findings, autoencoder_structure, network_findings, network_name, network_structure,
+};
+use super::Model;
+
+impl Model {
+    /// The family's name, as `--model` spells it.
+    pub fn family_name(&self) -> &'static str {
+        match self.core().body() {
+            Any::KernelSum(_) => "kernel",
+            Any::Compact(_) | Any::CompactF32(_) => "compact",
+            Any::Polynomial(_) => "polynomial",
+            Any::Linear(_) => "linear",
+            Any::Network(body) => network_name(body.stack()),
+            Any::NetworkF32(body) => network_name(body.stack()),
+            Any::Autoencoder(_) | Any::AutoencoderF32(_) => "autoencoder",
+        }
+    }
+
+    /// What the bytes say of an additive model's `components` or an autoencoder's `latents`, under
+    /// the keys of `smolfit inspect --json`.
+    pub fn findings(&self) -> Map<String, Value> {
+        match self.core().body() {
+            Any::Network(body) => network_findings(body.stack(), self.schema()),
+            Any::NetworkF32(body) => network_findings(body.stack(), self.schema()),
+            Any::Autoencoder(body) => autoencoder_findings(body, self.schema()),
+            Any::AutoencoderF32(body) => autoencoder_findings(body, self.schema()),
+            _ => Map::new(),
+        }
+    }
+
+    /// What the model is made of, in a line.
+    pub fn structure(&self) -> String {
+        match self.core().body() {
+            Any::Linear(_) => "linear".into(),
+            Any::Network(body) => network_structure(body.stack(), self.schema()),
+            Any::NetworkF32(body) => network_structure(body.stack(), self.schema()),
+            Any::Autoencoder(body) => autoencoder_structure(body, self.schema()),
+            Any::AutoencoderF32(body) => autoencoder_structure(body, self.schema()),
+            Any::Polynomial(body) => format!(
+                "polynomial of degree {}, with {} terms",
+                body.degrees().last().unwrap_or(0),
+                body.terms()
+            ),
+            Any::Compact(body) => compact(body.parameters().shape, "16-bit integers"),
+            Any::CompactF32(body) => compact(body.parameters().shape, "f32"),
+            Any::KernelSum(sum) => {
+                let terms = sum.terms().map(|term| {
+                    let mut text = format!(
+                        "{} kernel on {} centres",
+                        shape_name(term.shape()),
+                        term.centres()
+                    );
+                    if term.bandwidths() > 1 {
+                        text += &format!(" at {} bandwidths", term.bandwidths());
+                    }
+                    text
+                });
+                terms.collect::<Vec<_>>().join(" + ")
+            }
+        }
+    }
+}
+
+fn compact(shape: &compact::Shape, numbers: &str) -> String {
+    let centres = if shape.centres == 1 { "centre" } else { "centres" };
+    let axes = if shape.axes == 1 { "axis" } else { "axes" };
+    format!(
+        "compact, with {} learned {centres} on {} {axes}, in {numbers}",
+        shape.centres, shape.axes
+    )
+}
+
+pub(crate) fn shape_name(shape: Shape) -> String {
+    match shape {
+        Shape::Radial(Radial::Gaussian) => "Gaussian".into(),
+        Shape::Radial(Radial::Laplace) => "Laplace".into(),
+        Shape::Radial(Radial::Cauchy) => "Cauchy".into(),
+        Shape::Radial(Radial::Matern32) => "Matérn 3/2".into(),
+        Shape::Radial(Radial::Matern52) => "Matérn 5/2".into(),
+        Shape::Polynomial { degree: 1 } => "linear".into(),
+        Shape::Polynomial { degree } => format!("degree-{degree} polynomial"),
+    }
+}

@@ -1,0 +1,168 @@
+//! How far predictions are from measured values.
+
+use serde::Serialize;
+
+use super::{Model, Predictions};
+use crate::data::Schema;
+use crate::error::{Error, Result};
+use crate::math::Matrix;
+use crate::read::{Batch, Rows};
+
+/// The errors of one output, in its own units.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Score {
+    /// The output's name.
+    pub name: String,
+    /// The root mean squared error.
+    pub rmse: f64,
+    /// The share of the variance that the model explains. It is NaN if there is none to explain.
+    pub r2: f64,
+    /// The largest absolute error.
+    pub max_error: f64,
+    /// The share of rows within the model's 90% interval, if it has one.
+    pub interval_coverage: Option<f64>,
+}
+
+/// A model's errors on labelled rows.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// The rows scored.
+    pub rows: usize,
+    /// How many of them were out of the model's range.
+    pub out_of_range: usize,
+    /// Rows left out for a missing value.
+    pub incomplete: usize,
+    /// A score for each output.
+    pub targets: Vec<Score>,
+}
+
+/// Running totals from which a [`Score`] follows, in constant memory.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tally {
+    count: f64,
+    mean: f64,
+    variation: f64,
+    squared_error: f64,
+    max_error: f64,
+    covered: f64,
+    interval: Option<f32>,
+}
+
+impl Tally {
+    pub fn new(interval: Option<f32>) -> Self {
+        Self { interval, ..Self::default() }
+    }
+
+    pub fn add(&mut self, predicted: f64, measured: f64) {
+        // Welford's update, which does not cancel.
+        let deviation = measured - self.mean;
+        self.count += 1.0;
+        self.mean += deviation / self.count;
+        self.variation += deviation * (measured - self.mean);
+        let error = (predicted - measured).abs();
+        self.squared_error += error * error;
+        self.max_error = self.max_error.max(error);
+        self.covered += f64::from(self.interval.is_some_and(|interval| error as f32 <= interval));
+    }
+
+    pub fn score(&self, name: String) -> Score {
+        Score {
+            name,
+            rmse: (self.squared_error / self.count).sqrt(),
+            r2: if self.variation > 0.0 {
+                1.0 - self.squared_error / self.variation
+            } else {
+                f64::NAN
+            },
+            max_error: self.max_error,
+            interval_coverage: self.interval.map(|_| self.covered / self.count),
+        }
+    }
+}
+
+impl Predictions {
+    /// [`Model::predict_next`] for any function of the inputs in `schema`.
+    pub fn next(
+        rows: &mut Rows,
+        schema: &Schema,
+        predict: impl FnOnce(&Matrix<f32>) -> Self,
+    ) -> Result<Option<(Batch, Self)>> {
+        const BATCH_VALUES: usize = 1 << 17;
+        let inputs = schema.input_origins().len();
+        let Some(batch) = rows.next_batch(BATCH_VALUES.div_ceil(inputs))? else { return Ok(None) };
+        let predictions = predict(&batch.inputs.map(|input| input as f32));
+        for ((verdict, row), line) in
+            predictions.verdicts.iter().zip(batch.inputs.iter_rows()).zip(&batch.lines)
+        {
+            let reason = match *verdict {
+                Ok(_) => continue,
+                Err(_) if row.iter().any(|input| input.is_nan()) => continue,
+                Err(smolfit_core::PredictError::NotFinite { input }) => {
+                    format!("`{}` is infinite, or too large for f32", schema.input_names()[input])
+                }
+                Err(other) => other.to_string(),
+            };
+            return Err(Error::Data(format!(
+                "line {line}: {reason}; correct that row, or empty the cell"
+            )));
+        }
+        Ok(Some((batch, predictions)))
+    }
+}
+
+impl Model {
+    /// Reads the next rows and predicts them. Call it until it gives `None`: memory stays constant.
+    ///
+    /// A row with a missing input gets NaN outputs. One that cannot be predicted for another
+    /// reason, such as an infinite input, is an error that names its line.
+    pub fn predict_next(&self, rows: &mut Rows) -> Result<Option<(Batch, Predictions)>> {
+        Predictions::next(rows, self.schema(), |inputs| self.predict_rows(inputs))
+    }
+
+    /// Scores the model on `rows`, which must have been opened with their targets.
+    pub fn evaluate(&self, rows: &mut Rows) -> Result<Evaluation> {
+        self.evaluate_each(rows, |_, _, _| {})
+    }
+
+    /// As [`evaluate`](Self::evaluate), and tells `visit` the place in its batch of each row scored.
+    pub(crate) fn evaluate_each(
+        &self,
+        rows: &mut Rows,
+        mut visit: impl FnMut(&Batch, &Predictions, usize),
+    ) -> Result<Evaluation> {
+        let outputs = self.core().envelope().outputs;
+        let mut tallies: Vec<Tally> =
+            outputs.iter().map(|output| Tally::new(output.interval())).collect();
+        let (mut scored, mut out_of_range, mut incomplete) = (0, 0, 0);
+        while let Some((batch, predictions)) = self.predict_next(rows)? {
+            for (row, verdict) in predictions.verdicts.iter().enumerate() {
+                let measured = batch.targets.row(row);
+                if verdict.is_err()
+                    || measured.is_empty()
+                    || !measured.iter().all(|value| value.is_finite())
+                {
+                    incomplete += 1;
+                    continue;
+                }
+                scored += 1;
+                visit(&batch, &predictions, row);
+                out_of_range += usize::from(*verdict == Ok(smolfit_core::Coverage::OutOfRange));
+                for ((tally, &predicted), &measured) in
+                    tallies.iter_mut().zip(predictions.outputs.row(row)).zip(measured)
+                {
+                    tally.add(predicted.into(), measured);
+                }
+            }
+        }
+        if scored == 0 {
+            return Err(Error::Data(
+                "no row has all its inputs and targets, so there is nothing to score".into(),
+            ));
+        }
+        let targets =
+            tallies.iter().zip(self.schema().target_names()).map(|(tally, name)| tally.score(name));
+        Ok(Evaluation { rows: scored, out_of_range, incomplete, targets: targets.collect() })
+    }
+}

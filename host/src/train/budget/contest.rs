@@ -1,0 +1,130 @@
+//! Letting every contender propose a model for a room, and judging them on held-out rows.
+
+use rayon::prelude::*;
+use serde_json::{Value, json};
+use smolfit_core::model::FamilyId;
+
+use super::contenders::contenders;
+use crate::data::{Data, Fold};
+use crate::error::{Error, Result};
+use crate::fit::pilot::Lesson;
+use crate::fit::{Contender, Errors, Job, Proposal, Room, file_bytes};
+
+/// With fewer rows, none are held out.
+const FEWEST_ROWS: usize = 6;
+/// More would take time, and change no choice.
+const MOST_HELD_OUT: usize = 10_000;
+
+/// The contenders, and the folds on which they are judged.
+pub struct Contest<'a> {
+    job: Job<'a>,
+    heats: Vec<Heat>,
+    /// Everything that has been proposed.
+    pub entries: Vec<Entry>,
+}
+
+/// One fold, with contenders of its own.
+struct Heat {
+    lesson: Lesson,
+    held_out_rows: Vec<usize>,
+    held_out: Data,
+    contenders: Vec<Box<dyn Contender>>,
+}
+
+/// One contender's answer to one room.
+pub struct Entry {
+    /// One for each fold. The first is the one to carry on with.
+    pub proposals: Vec<Proposal>,
+    /// The size of the first's file.
+    pub bytes: usize,
+    /// On the held-out rows of every fold.
+    pub errors: Errors,
+    /// The worst error on held-out rows and, under `--max-error`, on the first's training rows.
+    pub worst: f64,
+}
+
+impl<'a> Contest<'a> {
+    /// Prepares as many of five folds as it takes to hold out `enough` rows.
+    pub fn new(job: Job<'a>, data: &Data, enough: usize) -> Result<Self> {
+        (job.progress)("studying the data", 0, 1);
+        let can_judge = data.rows() >= FEWEST_ROWS;
+        if contenders(job.options, can_judge).is_empty() {
+            return Err(Error::Data(format!(
+                "with fewer than {FEWEST_ROWS} rows only a line in f32 can be fitted; leave out --model and --precision"
+            )));
+        }
+        let count = (data.rows() / MOST_HELD_OUT).max(5);
+        let folds: Vec<Fold> = match can_judge {
+            true => data.folds(count).take((enough * count).div_ceil(data.rows())).collect(),
+            false => vec![Fold {
+                train: (0..data.rows()).collect(),
+                held_out: (0..data.rows()).collect(),
+            }],
+        };
+        let heats = folds.into_par_iter().map(|fold| {
+            let held_out = data.select_rows(&fold.held_out);
+            let lesson = Lesson::new(data.select_rows(&fold.train), &held_out)?;
+            let contenders = contenders(job.options, can_judge);
+            Ok(Heat { lesson, held_out_rows: fold.held_out, held_out, contenders })
+        });
+        Ok(Self { job, heats: heats.collect::<Result<_>>()?, entries: Vec::new() })
+    }
+
+    /// Offers every contender a file of `bytes`, and returns the new entries.
+    pub fn offer(&mut self, bytes: usize) -> Result<&[Entry]> {
+        (self.job.progress)(&format!("trying {bytes} bytes"), 0, 1);
+        let room = Room { bytes, schema: self.job.schema };
+        let answers = self.heats.par_iter_mut().map(|heat| {
+            let answers = heat.contenders.par_iter_mut().map(|contender| {
+                let proposal = contender
+                    .propose(&heat.lesson, room)?
+                    .filter(|proposal| room.holds(&proposal.fit));
+                proposal
+                    .map(|proposal| Ok((Errors::of(&proposal.fit, &heat.held_out)?, proposal)))
+                    .transpose()
+            });
+            Ok(answers.collect::<Result<Vec<_>>>()?.into_iter())
+        });
+        let mut answers: Vec<_> = answers.collect::<Result<_>>()?;
+
+        let earlier = self.entries.len();
+        for _ in 0..self.heats[0].contenders.len() {
+            // A contender has to answer in every fold, or its errors would be on other rows.
+            let answers: Vec<_> = answers.iter_mut().map(|heat| heat.next().flatten()).collect();
+            let Some(answers) = answers.into_iter().collect::<Option<Vec<_>>>() else { continue };
+            let (errors, proposals): (Vec<_>, Vec<_>) = answers.into_iter().unzip();
+            let Some(errors) = errors.into_iter().reduce(Errors::chain) else { continue };
+            let fit = &proposals[0].fit;
+            let worst = match self.job.options.max_error {
+                Some(_) => errors.worst.max(Errors::of(fit, &self.heats[0].lesson.data)?.worst),
+                None => errors.worst,
+            };
+            let bytes = file_bytes(room.schema, fit);
+            self.entries.push(Entry { proposals, bytes, errors, worst });
+        }
+        Ok(&self.entries[earlier..])
+    }
+
+    /// Every entry's size and error, for `--json`.
+    fn sizes(&self, chosen: usize) -> Value {
+        let size = |(index, entry): (usize, &Entry)| {
+            let family = match entry.proposals[0].fit.family {
+                FamilyId::LINEAR => "linear",
+                FamilyId::POLYNOMIAL => "polynomial",
+                FamilyId::COMPACT => "compact, 16 bits",
+                FamilyId::COMPACT_F32 => "compact, f32",
+                _ => "network",
+            };
+            json!({"family": family, "bytes": entry.bytes, "rmse": entry.errors.score(), "chosen": index == chosen})
+        };
+        self.entries.iter().enumerate().map(size).collect()
+    }
+
+    /// The entry at `index`, the lesson of its first proposal, and each fold's held-out rows.
+    pub fn award(mut self, index: usize) -> (Entry, Lesson, Vec<Vec<usize>>) {
+        let held_out = self.heats.iter().map(|heat| heat.held_out_rows.clone()).collect();
+        let sizes = self.sizes(index);
+        self.entries[index].proposals[0].fit.detail("sizes", sizes);
+        (self.entries.swap_remove(index), self.heats.swap_remove(0).lesson, held_out)
+    }
+}

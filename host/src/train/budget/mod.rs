@@ -1,0 +1,170 @@
+//! `--budget` and `--max-error`: choosing the family, size, inputs and number format.
+//!
+//! A [`contest`] offers rooms of several sizes to each of the [`contenders`], and judges what they propose
+//! on held-out rows. The [`search`] says which rooms, and who wins. The winner then learns from
+//! every row.
+
+mod contenders;
+mod contest;
+mod search;
+
+use self::contest::Contest;
+use crate::data::Data;
+use crate::error::{Error, Result};
+use crate::family::kernel::outliers;
+use crate::family::linear;
+use crate::fit::pilot::Lesson;
+use crate::fit::{Bytes, CrossValidated, Errors, Fit, Job, Proposal, Recipe, Room, flag_value};
+use crate::text::rounded;
+
+/// The held-out rows that it takes to compare RMSEs, and to trust a worst error.
+const ROWS_TO_COMPARE: usize = 60;
+const ROWS_TO_PROMISE: usize = 150;
+
+/// The recipe for `--budget` alone.
+pub(crate) fn within_budget(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
+    Ok(Box::new(WithinBudget { job, room: room(job)?, winner: None }))
+}
+
+/// The recipe for `--max-error`, with or without `--budget`.
+pub(crate) fn within_tolerance(job: Job<'_>, tolerance: f64) -> Result<Box<dyn Recipe + '_>> {
+    if !(tolerance > 0.0 && tolerance.is_finite()) {
+        return Err(Error::Usage("--max-error must be above 0, in the units of the target".into()));
+    }
+    Ok(Box::new(WithinTolerance { job, room: room(job)?, tolerance }))
+}
+
+/// The largest room to try. It fails if the flags leave no model possible.
+fn room(job: Job<'_>) -> Result<Room<'_>> {
+    let options = job.options;
+    options.allow_only(&["precision"], "a model chosen by --budget or --max-error")?;
+    if let Some(model) = options.model
+        && contenders::contenders(options, true).is_empty()
+    {
+        let precision = options
+            .network
+            .precision
+            .map(|format| format!(" with --precision {}", flag_value(&format)));
+        return Err(Error::Usage(format!(
+            "--budget and --max-error do not apply to --model {}{}",
+            flag_value(&model),
+            precision.unwrap_or_default()
+        )));
+    }
+    let bytes = options.budget.map_or(usize::MAX, |Bytes(bytes)| bytes);
+    let smallest = linear::smallest_file(job.schema);
+    if bytes < smallest {
+        return Err(Error::Data(format!(
+            "no model fits in {bytes} bytes; with these columns and their names, the minimum is --budget {smallest}"
+        )));
+    }
+    Ok(Room { bytes: bytes.min(search::LARGEST_ROOM.max(smallest)), schema: job.schema })
+}
+
+/// The chosen design, its latest model, and what that learnt from.
+struct Winner {
+    proposal: Proposal,
+    lesson: Lesson,
+}
+
+impl Winner {
+    /// Learns from `data`, which holds the earlier rows and more. The earlier model stays if the
+    /// new one `is_worse`, or if it has outgrown `room`, as it can when new rows reveal a gap.
+    fn learn(
+        self,
+        data: &Data,
+        job: Job<'_>,
+        room: Room<'_>,
+        is_worse: impl Fn(&Fit) -> Result<bool>,
+    ) -> Result<Self> {
+        (job.progress)("training the chosen model", 0, 1);
+        let (mut proposal, lesson) = (self.proposal, self.lesson.extend(data.clone()));
+        let mut fit = proposal.design.finish(&lesson, job)?;
+        fit.detail("sizes", proposal.fit.details.get("sizes").cloned());
+        if room.holds(&fit) && !is_worse(&fit)? {
+            proposal.fit = fit;
+        }
+        Ok(Self { proposal, lesson })
+    }
+}
+
+fn nothing_fits(room: Room<'_>) -> Error {
+    Error::Data(format!(
+        "no model of this kind fits in {} bytes; raise --budget, or leave out --model and --precision",
+        room.bytes
+    ))
+}
+
+/// The most accurate model in a room, or a smaller one that is as good.
+struct WithinBudget<'a> {
+    job: Job<'a>,
+    room: Room<'a>,
+    winner: Option<Winner>,
+}
+
+impl Recipe for WithinBudget<'_> {
+    fn fit(&mut self, data: &Data) -> Result<Fit> {
+        let mut contest = Contest::new(self.job, data, ROWS_TO_COMPARE)?;
+        let index = search::best_within(&mut contest, self.room.bytes)?
+            .ok_or_else(|| nothing_fits(self.room))?;
+        let (mut entry, lesson, _) = contest.award(index);
+        self.winner = Some(Winner { proposal: entry.proposals.swap_remove(0), lesson });
+        self.refit(data)
+    }
+
+    fn refit(&mut self, data: &Data) -> Result<Fit> {
+        let Some(winner) = self.winner.take() else { return self.fit(data) };
+        let winner = winner.learn(data, self.job, self.room, |_| Ok(false))?;
+        Ok(self.winner.insert(winner).proposal.fit.clone())
+    }
+}
+
+/// The smallest model in a room whose worst error is within a tolerance.
+struct WithinTolerance<'a> {
+    job: Job<'a>,
+    room: Room<'a>,
+    tolerance: f64,
+}
+
+impl WithinTolerance<'_> {
+    fn search(&self, data: &Data) -> Result<CrossValidated> {
+        let screened = match outliers::screens(self.job.options) {
+            true => outliers::without(data, self.job.progress)?,
+            false => None,
+        };
+        let (kept, outliers) =
+            screened.map_or((None, Vec::new()), |(kept, outliers)| (Some(kept), outliers));
+        let row_numbers: Vec<usize> =
+            (0..data.rows()).filter(|row| outliers.binary_search(row).is_err()).collect();
+        let data = kept.as_ref().unwrap_or(data);
+
+        let mut contest = Contest::new(self.job, data, ROWS_TO_PROMISE)?;
+        let index = search::smallest_within(&mut contest, self.room.bytes, self.tolerance)?;
+        let (mut entry, lesson, held_out) =
+            contest.award(index.ok_or_else(|| nothing_fits(self.room))?);
+        let held_out =
+            held_out.iter().map(|rows| rows.iter().map(|&row| row_numbers[row]).collect());
+        let folds =
+            held_out.zip(entry.proposals.iter().map(|proposal| proposal.fit.clone())).collect();
+        let winner = Winner { proposal: entry.proposals.swap_remove(0), lesson };
+        let misses = |fit: &Fit| Ok(Errors::of(fit, data)?.worst > self.tolerance);
+        let mut fit = winner.learn(data, self.job, self.room, misses)?.proposal.fit;
+        fit.summary.push(format!(
+            "the smallest found within {}: its worst error is {} on the rows that chose it",
+            self.tolerance,
+            rounded(entry.errors.worst)
+        ));
+        Ok(CrossValidated { fit: Fit { outliers, ..fit }, folds })
+    }
+}
+
+impl Recipe for WithinTolerance<'_> {
+    fn fit(&mut self, data: &Data) -> Result<Fit> {
+        Ok(self.search(data)?.fit)
+    }
+
+    /// The promise is about held-out rows, so those that it was made on are the ones to report.
+    fn fit_cross_validated(&mut self, data: &Data) -> Result<Option<CrossValidated>> {
+        self.search(data).map(Some)
+    }
+}
