@@ -1,14 +1,15 @@
 //! How a family of models competes for a budget.
 
-use super::pilot::Lesson;
-use super::{Fit, Job, Room};
+use super::pilot::TrainingSet;
+use super::{Fit, Job, SizeLimit};
 use crate::error::Result;
 
-/// One family in one number format. The search offers it one room after another, most often from
-/// large to small, and judges what it proposes on rows that the lesson does not hold.
+/// One family in one number format. The search offers it one size limit after another, most often from
+/// large to small, and judges what it proposes on rows that the training set does not hold.
 pub(crate) trait Contender: Send {
-    /// The best model that it can put in `room`, if any. Every call has the same `lesson`.
-    fn propose(&mut self, lesson: &Lesson, room: Room<'_>) -> Result<Option<Proposal>>;
+    /// The best model that it can fit within `limit`, if any. Every call has the same `training`.
+    fn propose(&mut self, training: &TrainingSet, limit: SizeLimit<'_>)
+    -> Result<Option<Proposal>>;
 }
 
 /// A model, and the means to train it further if it is chosen.
@@ -19,6 +20,6 @@ pub(crate) struct Proposal {
 
 /// The choices behind a proposal.
 pub(crate) trait Design: Send {
-    /// The best model of this design, and no larger, for a `lesson` with more rows than the last.
-    fn finish(&mut self, lesson: &Lesson, job: Job<'_>) -> Result<Fit>;
+    /// The best model of this design, and no larger, for a `training` with more rows than the last.
+    fn finish(&mut self, training: &TrainingSet, job: Job<'_>) -> Result<Fit>;
 }

@@ -21,4 +21,4 @@ pub use settings::{
     NetworkOptions, OptimiserKind, Options, PenaltyKind, Precision,
 };
 pub use size_limit::Bytes;
-pub(crate) use size_limit::{Room, envelope_bytes, file_bytes};
+pub(crate) use size_limit::{SizeLimit, envelope_bytes, file_bytes};

@@ -42,12 +42,12 @@ impl FromStr for Bytes {
 
 /// The most that a whole model file may weigh.
 #[derive(Clone, Copy)]
-pub(crate) struct Room<'a> {
+pub(crate) struct SizeLimit<'a> {
     pub bytes: usize,
     pub schema: &'a Schema,
 }
 
-impl Room<'_> {
+impl SizeLimit<'_> {
     /// The bytes left for a body that takes these `inputs`, in ascending order. The rest go to the
     /// header and to each column's name and range. It is a multiple of 4, and may be negative.
     pub fn body_bytes(&self, inputs: &[usize]) -> isize {

@@ -7,7 +7,7 @@ use smolfit_core::vector::dot;
 
 use crate::error::Result;
 use crate::fit::Fit;
-use crate::fit::pilot::Lesson;
+use crate::fit::pilot::TrainingSet;
 use crate::math::surface::lanes::{BATCH, flat};
 use crate::math::surface::marquardt::F32_ROUNDING;
 use crate::math::surface::{Size, Surface};
@@ -41,27 +41,27 @@ impl Format {
     }
 
     /// The bytes of a body, before the padding at its end.
-    pub(super) fn body_bytes(self, size: &Size, lesson: &Lesson) -> usize {
+    pub(super) fn body_bytes(self, size: &Size, training: &TrainingSet) -> usize {
         let scales = match self {
             Self::Integer => (size.inputs.len() + size.outputs) * size_of::<Grid>() + size.centres,
             Self::Float => size.inputs.len() * size_of::<f32>(),
         };
         scales
             + size_of::<Shape>()
-            + self.width() * (2 * gaps(size, lesson).len() + size.parameters())
+            + self.width() * (2 * gaps(size, training).len() + size.parameters())
     }
 
-    pub(super) fn ship(self, surface: &Surface, lesson: &Lesson) -> Result<Fit> {
+    pub(super) fn ship(self, surface: &Surface, training: &TrainingSet) -> Result<Fit> {
         match self {
-            Self::Integer => in_integers(surface, lesson),
-            Self::Float => in_floats(surface, lesson),
+            Self::Integer => in_integers(surface, training),
+            Self::Float => in_floats(surface, training),
         }
     }
 }
 
 /// A gap for each input, in the file's units, or none at all.
-fn gaps(size: &Size, lesson: &Lesson) -> Vec<[f64; 2]> {
-    let gaps = size.inputs.iter().map(|&input| lesson.ranges[input].1);
+fn gaps(size: &Size, training: &TrainingSet) -> Vec<[f64; 2]> {
+    let gaps = size.inputs.iter().map(|&input| training.ranges[input].1);
     match gaps.clone().any(|gap| gap.is_some()) {
         true => gaps.map(Option::unwrap_or_default).collect(),
         false => Vec::new(),
@@ -84,7 +84,7 @@ impl Reading {
 /// A surface's function from readings to targets in the file's units, in rows as they are stored.
 struct Numbers {
     shape: Shape,
-    /// The columns of the lesson's data.
+    /// The columns of the training set's data.
     inputs: Vec<usize>,
     gaps: Vec<f64>,
     axes: Vec<Vec<f64>>,
@@ -93,8 +93,8 @@ struct Numbers {
 }
 
 impl Numbers {
-    fn new(surface: &Surface, lesson: &Lesson, readings: &[Reading]) -> Self {
-        let (size, scales) = (&surface.size, &lesson.scales);
+    fn new(surface: &Surface, training: &TrainingSet, readings: &[Reading]) -> Self {
+        let (size, scales) = (&surface.size, &training.scales);
         // A standardised input is gain · reading + shift.
         let (gains, shifts): (Vec<f64>, Vec<f64>) = (size.inputs.iter().zip(readings))
             .map(|(&input, reading)| {
@@ -132,14 +132,14 @@ impl Numbers {
                 )
                 .collect()
         });
-        let gaps = gaps(size, lesson);
+        let gaps = gaps(size, training);
         Self {
             shape: Shape {
                 centres: size.centres as u16,
                 axes: size.axes as u8,
                 has_gaps: (!gaps.is_empty()).into(),
             },
-            inputs: size.inputs.iter().map(|&input| lesson.inputs[input]).collect(),
+            inputs: size.inputs.iter().map(|&input| training.inputs[input]).collect(),
             gaps: gaps
                 .iter()
                 .zip(readings)
@@ -226,12 +226,12 @@ fn reading(grid: Grid) -> Reading {
     Reading { origin: f64::from(grid.origin()) * step, step }
 }
 
-fn in_floats(surface: &Surface, lesson: &Lesson) -> Result<Fit> {
+fn in_floats(surface: &Surface, training: &TrainingSet) -> Result<Fit> {
     let origins =
-        surface.size.inputs.iter().map(|&input| lesson.scales.inputs[input].offset as f32);
+        surface.size.inputs.iter().map(|&input| training.scales.inputs[input].offset as f32);
     let readings: Vec<_> =
         origins.clone().map(|origin| Reading { origin: origin.into(), step: 1.0 }).collect();
-    let numbers = Numbers::new(surface, lesson, &readings);
+    let numbers = Numbers::new(surface, training, &readings);
     Fit::new(FamilyId::COMPACT_F32, numbers.inputs.clone(), |writer| {
         writer.floats(origins.clone());
         writer.put(&numbers.shape);
@@ -239,14 +239,14 @@ fn in_floats(surface: &Surface, lesson: &Lesson) -> Result<Fit> {
     })
 }
 
-fn in_integers(surface: &Surface, lesson: &Lesson) -> Result<Fit> {
-    let spans = surface.size.inputs.iter().map(|&input| lesson.ranges[input].0);
+fn in_integers(surface: &Surface, training: &TrainingSet) -> Result<Fit> {
+    let spans = surface.size.inputs.iter().map(|&input| training.ranges[input].0);
     let mut grids: Vec<Grid> = spans.map(Grid::for_input).collect();
     let readings: Vec<Reading> = grids.iter().copied().map(reading).collect();
-    let mut numbers = Numbers::new(surface, lesson, &readings);
+    let mut numbers = Numbers::new(surface, training, &readings);
 
     let (mut reaches, mut codes) = (vec![0.0_f64; surface.size.axes], Vec::new());
-    for row in lesson.data.inputs.iter_rows() {
+    for row in training.data.inputs.iter_rows() {
         codes.clear();
         codes.extend(
             numbers.inputs.iter().zip(&readings).map(|(&input, reading)| reading.of(row[input])),
@@ -260,7 +260,7 @@ fn in_integers(surface: &Surface, lesson: &Lesson) -> Result<Fit> {
         .iter()
         .enumerate()
         .for_each(|(axis, reach)| numbers.stretch_axis(axis, HEADROOM * reach));
-    let (mut mean_bumps, batches) = (vec![0.0; surface.size.centres], lesson.sample.first(1024));
+    let (mut mean_bumps, batches) = (vec![0.0; surface.size.centres], training.sample.first(1024));
     let rows = (batches.len() * BATCH) as f64;
     surface.sweep(batches, |pass, _| {
         for (mean, closeness) in mean_bumps.iter_mut().zip(&pass.closeness) {

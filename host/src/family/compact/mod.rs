@@ -5,8 +5,8 @@ mod format;
 pub(crate) use format::Format;
 
 use crate::error::Result;
-use crate::fit::pilot::{Lesson, teacher};
-use crate::fit::{Contender, Design, Errors, Fit, Job, Proposal, Room};
+use crate::fit::pilot::{TrainingSet, teacher};
+use crate::fit::{Contender, Design, Errors, Fit, Job, Proposal, SizeLimit};
 use crate::math::surface::fitter::Fitter;
 use crate::math::surface::{Size, Surface};
 
@@ -24,7 +24,7 @@ pub(crate) struct Entrant {
     format: Format,
     /// If not, it enters only where 16 bits may be too few.
     always_enters: bool,
-    /// The last design and its room, from which to start on a smaller one.
+    /// The last design and its size limit, from which to start on a smaller one.
     last: Option<(usize, Surface)>,
 }
 
@@ -35,35 +35,39 @@ impl Entrant {
 }
 
 impl Contender for Entrant {
-    fn propose(&mut self, lesson: &Lesson, room: Room<'_>) -> Result<Option<Proposal>> {
+    fn propose(
+        &mut self,
+        training: &TrainingSet,
+        limit: SizeLimit<'_>,
+    ) -> Result<Option<Proposal>> {
         let format = self.format;
-        if !(self.always_enters || lesson.scout.quiet || outgrows_integers(lesson)?) {
+        if !(self.always_enters || training.pilot.quiet || outgrows_integers(training)?) {
             return Ok(None);
         }
-        let polished = lesson.scout.quiet
+        let polished = training.pilot.quiet
             && (format == Format::Float
-                || (room.bytes / format.width()).min(lesson.data.rows())
+                || (limit.bytes / format.width()).min(training.data.rows())
                     <= 2 * MOST_POLISHED_PARAMETERS);
         let capacity = |size: &Size| {
             let inputs: Vec<usize> =
-                size.inputs.iter().map(|&input| lesson.inputs[input]).collect();
-            let [bare, with_one] =
-                [0, 1].map(|centres| format.body_bytes(&Size { centres, ..size.clone() }, lesson));
-            (room.body_bytes(&inputs) - bare as isize) as f64 / (with_one - bare) as f64
+                size.inputs.iter().map(|&input| training.inputs[input]).collect();
+            let [bare, with_one] = [0, 1]
+                .map(|centres| format.body_bytes(&Size { centres, ..size.clone() }, training));
+            (limit.body_bytes(&inputs) - bare as isize) as f64 / (with_one - bare) as f64
         };
         let capacity =
-            |size: &Size| capacity(size).min(most_centres(size, lesson, polished) as f64);
+            |size: &Size| capacity(size).min(most_centres(size, training, polished) as f64);
 
-        let larger = self.last.take().filter(|&(bytes, _)| bytes >= room.bytes);
+        let larger = self.last.take().filter(|&(bytes, _)| bytes >= limit.bytes);
         let mut surface =
-            larger.map_or_else(|| lesson.best_surface().clone(), |(_, surface)| surface);
-        let mut fitter = fitter(lesson, format, polished);
+            larger.map_or_else(|| training.best_surface().clone(), |(_, surface)| surface);
+        let mut fitter = fitter(training, format, polished);
         let Some(centres) = fitter.reshape(&mut surface, &capacity, SEARCH_STEPS) else {
             return Ok(None);
         };
         fitter.improve(&mut surface, centres, SEARCH_STEPS);
-        self.last = Some((room.bytes, surface.clone()));
-        let fit = format.ship(&surface, lesson)?;
+        self.last = Some((limit.bytes, surface.clone()));
+        let fit = format.ship(&surface, training)?;
         Ok(Some(Proposal { fit, design: Box::new(Draft { surface, format, polished }) }))
     }
 }
@@ -77,24 +81,24 @@ struct Draft {
 }
 
 impl Design for Draft {
-    fn finish(&mut self, lesson: &Lesson, _: Job<'_>) -> Result<Fit> {
-        let mut fitter = fitter(lesson, self.format, self.polished);
-        let races = if lesson.data.rows() < teacher::FEW_ROWS { 3 } else { 2 };
+    fn finish(&mut self, training: &TrainingSet, _: Job<'_>) -> Result<Fit> {
+        let mut fitter = fitter(training, self.format, self.polished);
+        let races = if training.data.rows() < teacher::FEW_ROWS { 3 } else { 2 };
         for _ in 0..races {
             fitter.race(&mut self.surface, FINISH_STEPS);
         }
-        self.format.ship(&self.surface, lesson)
+        self.format.ship(&self.surface, training)
     }
 }
 
-fn fitter(lesson: &Lesson, format: Format, polished: bool) -> Fitter<'_> {
+fn fitter(training: &TrainingSet, format: Format, polished: bool) -> Fitter<'_> {
     let rounding = polished.then(|| format.rounding());
-    Fitter { rounding, ..Fitter::new(&lesson.sample, lesson.practice.rng(44)) }
+    Fitter { rounding, ..Fitter::new(&training.sample, training.practice.rng(44)) }
 }
 
-/// The most centres that are of use, whatever the room.
-fn most_centres(size: &Size, lesson: &Lesson, polished: bool) -> usize {
-    let rows = lesson.data.rows();
+/// The most centres that are of use, whatever the size limit.
+fn most_centres(size: &Size, training: &TrainingSet, polished: bool) -> usize {
+    let rows = training.data.rows();
     let most = match polished {
         true => MOST_POLISHED_PARAMETERS.min(rows * size.outputs / 2) / size.per_centre(),
         false => MOST_CENTRES.min(rows / 4),
@@ -103,10 +107,10 @@ fn most_centres(size: &Size, lesson: &Lesson, polished: bool) -> usize {
 }
 
 /// Whether 16 bits spoil the first fit, as they do if an input spans many decades.
-fn outgrows_integers(lesson: &Lesson) -> Result<bool> {
-    let rows = lesson.data.sample(1024);
+fn outgrows_integers(training: &TrainingSet) -> Result<bool> {
+    let rows = training.data.sample(1024);
     let error = |format: Format| -> Result<f64> {
-        Ok(Errors::of(&format.ship(&lesson.scout.surface, lesson)?, &rows)?.score())
+        Ok(Errors::of(&format.ship(&training.pilot.surface, training)?, &rows)?.score())
     };
     Ok(error(Format::Integer)? > 1.02 * error(Format::Float)?)
 }

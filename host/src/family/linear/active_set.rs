@@ -7,7 +7,7 @@
 
 use smolfit_core::gram::Gram;
 
-use super::design::Problem;
+use super::design::LeastSquares;
 use crate::math::linalg::{self, Mat, MatMut, Par};
 
 /// Beyond this many nonzero weights, a factorisation costs more than the proximal steps it saves.
@@ -18,7 +18,7 @@ const MAX_ROUNDS: usize = 200;
 const DAMPING: f64 = 1e-12;
 
 pub struct ActiveSet<'a> {
-    problem: &'a Problem<'a>,
+    problem: &'a LeastSquares<'a>,
     costs: Vec<f64>,
     ridge: f64,
     pub weights: Vec<f64>,
@@ -35,7 +35,7 @@ pub struct ActiveSet<'a> {
 }
 
 impl<'a> ActiveSet<'a> {
-    pub fn new(problem: &'a Problem<'a>, costs: Vec<f64>, ridge: f64) -> Self {
+    pub fn new(problem: &'a LeastSquares<'a>, costs: Vec<f64>, ridge: f64) -> Self {
         Self {
             problem,
             ridge,

@@ -4,8 +4,8 @@ use smolfit_core::model::Linear;
 
 use crate::data::{Data, Schema};
 use crate::error::Result;
-use crate::fit::pilot::Lesson;
-use crate::fit::{Contender, Design, Fit, Job, Options, Proposal, Room, envelope_bytes};
+use crate::fit::pilot::TrainingSet;
+use crate::fit::{Contender, Design, Fit, Job, Options, Proposal, SizeLimit, envelope_bytes};
 use crate::math::Matrix;
 use crate::math::elimination::Elimination;
 use crate::math::linalg::{Par, multiply, view};
@@ -22,26 +22,30 @@ pub fn smallest_file(schema: &Schema) -> usize {
 /// The linear family, as a contender.
 #[derive(Default)]
 pub struct Line {
-    /// The fit that no room limits.
+    /// The fit that no size limits.
     whole: Option<Fit>,
 }
 
 impl Contender for Line {
-    fn propose(&mut self, lesson: &Lesson, room: Room<'_>) -> Result<Option<Proposal>> {
-        let data = &lesson.data;
+    fn propose(
+        &mut self,
+        training: &TrainingSet,
+        limit: SizeLimit<'_>,
+    ) -> Result<Option<Proposal>> {
+        let data = &training.data;
         let fit = match &self.whole {
             Some(fit) => fit,
-            // With so few rows for each input, the lasso chooses better than the lesson has.
+            // With so few rows for each input, the lasso chooses better than the training set has.
             None if data.rows() < 8 * data.inputs.columns() => {
                 let all: Vec<usize> = (0..data.inputs.columns()).collect();
-                self.whole.insert(fit_on(&all, data, room.schema)?)
+                self.whole.insert(fit_on(&all, data, limit.schema)?)
             }
-            None => self.whole.insert(fit_on(&lesson.inputs, data, room.schema)?),
+            None => self.whole.insert(fit_on(&training.inputs, data, limit.schema)?),
         };
-        let fit = match room.holds(fit) {
+        let fit = match limit.holds(fit) {
             true => fit.clone(),
-            false => match most_useful(&fit.inputs, data, room) {
-                Some(inputs) => fit_on(&inputs, data, room.schema)?,
+            false => match most_useful(&fit.inputs, data, limit) {
+                Some(inputs) => fit_on(&inputs, data, limit.schema)?,
                 None => return Ok(None),
             },
         };
@@ -53,8 +57,8 @@ impl Contender for Line {
 struct Inputs(Vec<usize>);
 
 impl Design for Inputs {
-    fn finish(&mut self, lesson: &Lesson, job: Job<'_>) -> Result<Fit> {
-        fit_on(&self.0, &lesson.data, job.schema)
+    fn finish(&mut self, training: &TrainingSet, job: Job<'_>) -> Result<Fit> {
+        fit_on(&self.0, &training.data, job.schema)
     }
 }
 
@@ -75,13 +79,13 @@ fn fit_on(inputs: &[usize], data: &Data, schema: &Schema) -> Result<Fit> {
     Ok(Fit { path: None, ..fit })
 }
 
-/// Those of `inputs` that backward elimination leaves once a line on them fits `room`.
-fn most_useful(inputs: &[usize], data: &Data, room: Room<'_>) -> Option<Vec<usize>> {
+/// Those of `inputs` that backward elimination leaves once a line on them fits `limit`.
+fn most_useful(inputs: &[usize], data: &Data, limit: SizeLimit<'_>) -> Option<Vec<usize>> {
     let (rows, _) = data.sample(MOST_ROWS).select_inputs(inputs).standardised(false);
     let with = |columns: &Matrix| multiply(view(&rows.inputs).transpose(), view(columns), Par::Seq);
     let mut order = Elimination::of_regression(&with(&rows.inputs), with(&rows.targets), 1e-3);
     let mut kept = inputs.to_vec();
-    while room.body_bytes(&kept) < Linear::encoded_len(kept.len(), rows.targets.columns()) as isize
+    while limit.body_bytes(&kept) < Linear::encoded_len(kept.len(), rows.targets.columns()) as isize
     {
         kept.remove(order.remove_cheapest(usize::MAX).filter(|_| kept.len() > 1)?.place);
     }

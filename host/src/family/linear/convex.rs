@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::design::{Design, Problem};
+use super::design::{Design, LeastSquares};
 use super::ridge::Spectrum;
 use crate::error::Result;
 use crate::math::Matrix;
@@ -10,7 +10,7 @@ use crate::math::convex::{Loss, Spectral, Tuning, check, check_numbers, tune};
 use crate::math::linalg::{self, Par};
 
 /// One fold of (XᵀX + λI) β = Xᵀy.
-pub(super) fn spectral(problem: &Problem<'_>) -> Result<Spectral> {
+pub(super) fn spectral(problem: &LeastSquares<'_>) -> Result<Spectral> {
     let (subset, Spectrum { values, vectors, projected }) =
         (problem.subset, Spectrum::new(problem)?);
     let times_rows =

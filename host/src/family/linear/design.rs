@@ -44,7 +44,7 @@ pub struct Subset<'a> {
 }
 
 /// A [`Subset`] with one target.
-pub struct Problem<'a> {
+pub struct LeastSquares<'a> {
     pub subset: &'a Subset<'a>,
     /// The target in every row, held out or not.
     pub target: &'a [f64],
@@ -125,10 +125,10 @@ impl<'a> Subset<'a> {
         self.design.has_intercept
     }
 
-    pub fn problem(&'a self, target: &'a [f64]) -> Problem<'a> {
+    pub fn problem(&'a self, target: &'a [f64]) -> LeastSquares<'a> {
         let mut centred = target.to_vec();
         let mean = self.centre(&mut centred);
-        Problem { subset: self, target, mean, moments: self.correlate(&centred) }
+        LeastSquares { subset: self, target, mean, moments: self.correlate(&centred) }
     }
 
     pub fn training_rows(&self) -> Vec<usize> {
@@ -203,7 +203,7 @@ impl<'a> Subset<'a> {
     }
 }
 
-impl Problem<'_> {
+impl LeastSquares<'_> {
     /// The prediction where every standardised input is zero.
     pub fn offset(&self, weights: &[f64]) -> f64 {
         self.mean

@@ -2,7 +2,7 @@
 
 use smolfit_core::model::{FamilyId, Linear};
 
-use super::design::Problem;
+use super::design::LeastSquares;
 use crate::data::{Scales, Schema};
 use crate::error::Result;
 use crate::fit::Fit;
@@ -23,7 +23,7 @@ pub struct Units {
 }
 
 impl Units {
-    pub fn line(&self, target: usize, problem: &Problem<'_>, weights: &[f64]) -> Line {
+    pub fn line(&self, target: usize, problem: &LeastSquares<'_>, weights: &[f64]) -> Line {
         let unit = self.scales.target_units[target];
         let mut slopes = vec![0.0; self.order.len()];
         for (&input, weight) in self.order.iter().zip(problem.subset.unscaled(weights)) {

@@ -6,7 +6,7 @@ use smolfit_core::descent::{Rule, Settings};
 use smolfit_core::gram::Gram;
 use smolfit_core::penalty::Penalty;
 
-use super::design::Problem;
+use super::design::LeastSquares;
 use super::{ridge, walker};
 use crate::error::Result;
 
@@ -42,7 +42,7 @@ pub enum Shape {
 
 impl Shape {
     /// The adaptive lasso's 1/|ridge weight|^γ. Other penalties have none.
-    pub fn costs(&self, problem: &Problem<'_>) -> Result<Vec<f64>> {
+    pub fn costs(&self, problem: &LeastSquares<'_>) -> Result<Vec<f64>> {
         let &Self::Adaptive { gamma, ridge_lambda } = self else { return Ok(Vec::new()) };
         let pilot = ridge::solve(problem, ridge_lambda / problem.subset.rows() as f64)?;
         Ok(pilot.iter().map(|weight| weight.abs().powf(-gamma)).collect())
@@ -96,7 +96,7 @@ impl Plan {
     }
 
     /// The same plan with its step size settled, so that every fold takes the same steps.
-    pub fn settled(&self, problem: &Problem<'_>) -> Result<Self> {
+    pub fn settled(&self, problem: &LeastSquares<'_>) -> Result<Self> {
         let &Self::Descent(settings) = self else { return Ok(self.clone()) };
         let mut scratch = vec![0.0; 2 * problem.moments.len()];
         let step_size = settings.step_size_for(problem.subset, &problem.moments, &mut scratch)?;
@@ -104,7 +104,7 @@ impl Plan {
     }
 
     /// Positions from the empty model to least squares, evenly spaced in their logarithm.
-    pub fn positions(&self, problem: &Problem<'_>) -> Result<Vec<f64>> {
+    pub fn positions(&self, problem: &LeastSquares<'_>) -> Result<Vec<f64>> {
         let geometric = |first: f64, range: f64| {
             let ratio = if range > 1.0 { SPACING } else { 1.0 / SPACING };
             (0..=range.log(ratio) as i32).map(|power| first * ratio.powi(power)).collect()

@@ -3,7 +3,7 @@
 use smolfit_core::gram::Gram;
 use smolfit_core::vector::add_scaled;
 
-use super::design::{Problem, Subset};
+use super::design::{LeastSquares, Subset};
 use crate::error::Result;
 use crate::fit::LambdaRule;
 use crate::math::linalg::{self, Eigen, Mat, MatMut, Par};
@@ -22,7 +22,7 @@ pub struct Spectrum {
 }
 
 impl Spectrum {
-    pub fn new(problem: &Problem<'_>) -> Result<Self> {
+    pub fn new(problem: &LeastSquares<'_>) -> Result<Self> {
         let subset = problem.subset;
         let (all, rows) = (all_inputs(subset), subset.rows());
         // With more inputs than rows, XXᵀ is the smaller matrix, and has the same eigenvalues.
@@ -71,7 +71,7 @@ fn all_inputs(subset: &Subset<'_>) -> Vec<usize> {
 }
 
 /// (G + `strength` · I)⁻¹ b, or the shortest solution if there are many.
-pub fn solve(problem: &Problem<'_>, strength: f64) -> Result<Vec<f64>> {
+pub fn solve(problem: &LeastSquares<'_>, strength: f64) -> Result<Vec<f64>> {
     let Some(factor) = factor(problem.subset, strength) else {
         return Ok(Spectrum::new(problem)?.filter(|value| 1.0 / (value + strength)));
     };
@@ -97,7 +97,7 @@ fn factor(subset: &Subset<'_>, strength: f64) -> Option<Mat<f64>> {
 }
 
 /// The one of `strengths` that leave-one-out, GCV or the marginal likelihood prefers.
-pub fn choose(problem: &Problem<'_>, rule: LambdaRule, strengths: &[f64]) -> Result<f64> {
+pub fn choose(problem: &LeastSquares<'_>, rule: LambdaRule, strengths: &[f64]) -> Result<f64> {
     let (subset, spectrum) = (problem.subset, Spectrum::new(problem)?);
     let (rows, intercept) = (subset.rows() as f64, f64::from(subset.has_intercept()));
     let centred: Vec<_> = problem.target.iter().map(|y| y - problem.mean).collect();

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use smolfit_core::descent::Rule;
 use smolfit_core::scaling::Summary;
 
-use super::design::Problem;
+use super::design::LeastSquares;
 use super::plan::Plan;
 use super::walker;
 use crate::error::Result;
@@ -37,7 +37,7 @@ pub struct Trial {
 }
 
 impl Trial {
-    pub fn run(plan: &Plan, positions: Vec<f64>, folds: &[Problem<'_>]) -> Result<Self> {
+    pub fn run(plan: &Plan, positions: Vec<f64>, folds: &[LeastSquares<'_>]) -> Result<Self> {
         let mut memories = vec![Vec::new(); folds.len()];
         let starts = folds.par_iter().zip(&mut memories);
         let mut walkers = starts
@@ -112,7 +112,7 @@ impl Trial {
 }
 
 impl Stop {
-    fn new(plan: &Plan, fold: &Problem<'_>, weights: &[f64]) -> Self {
+    fn new(plan: &Plan, fold: &LeastSquares<'_>, weights: &[f64]) -> Self {
         let errors = fold.held_out_errors(weights);
         let squared_error = errors.iter().map(|error| error * error).sum();
         let loss = match plan.rule() {

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::convex::spectral;
-use super::design::Problem;
+use super::design::LeastSquares;
 use super::line::{Line, Units};
 use super::plan::Plan;
 use super::request::{Goal, Request};
@@ -23,8 +23,8 @@ pub struct Task<'a> {
     pub units: &'a Units,
     /// Which target this is.
     pub index: usize,
-    pub all: Problem<'a>,
-    pub folds: Vec<Problem<'a>>,
+    pub all: LeastSquares<'a>,
+    pub folds: Vec<LeastSquares<'a>>,
 }
 
 pub struct Outcome {

@@ -7,7 +7,7 @@ use smolfit_core::penalty::Penalty;
 use smolfit_core::proximal::{self, Proximal};
 
 use super::active_set::ActiveSet;
-use super::design::Problem;
+use super::design::LeastSquares;
 use super::plan::Plan;
 use super::ridge::Spectrum;
 use crate::error::Result;
@@ -39,7 +39,7 @@ pub trait Walker: Send {
 }
 
 /// The most steps that an iterative fit of `problem` takes.
-pub fn step_limit(problem: &Problem<'_>) -> u32 {
+pub fn step_limit(problem: &LeastSquares<'_>) -> u32 {
     let (rows, size) = (problem.subset.rows(), problem.subset.size());
     (MAX_WORK / (size * size.min(2 * rows))).clamp(1000, 2_000_000) as u32
 }
@@ -47,7 +47,7 @@ pub fn step_limit(problem: &Problem<'_>) -> u32 {
 /// Starts `plan` on `problem`. The walker keeps its state in `memory`.
 pub fn start<'a>(
     plan: &'a Plan,
-    problem: &'a Problem<'a>,
+    problem: &'a LeastSquares<'a>,
     memory: &'a mut Vec<f64>,
 ) -> Result<Box<dyn Walker + 'a>> {
     let (gram, moments, size) = (problem.subset, &problem.moments[..], problem.moments.len());
@@ -105,7 +105,7 @@ struct Filter {
 }
 
 impl Filter {
-    fn new(problem: &Problem<'_>, gain: fn(f64, f64) -> f64) -> Result<Self> {
+    fn new(problem: &LeastSquares<'_>, gain: fn(f64, f64) -> f64) -> Result<Self> {
         Ok(Self { spectrum: Spectrum::new(problem)?, gain, weights: Vec::new() })
     }
 }
@@ -123,7 +123,7 @@ impl Walker for Filter {
 }
 
 struct FixedSteps<'a> {
-    problem: &'a Problem<'a>,
+    problem: &'a LeastSquares<'a>,
     descent: Descent<'a, f64>,
     steps: u32,
 }
@@ -147,7 +147,7 @@ impl Walker for FixedSteps<'_> {
 }
 
 struct AdaptiveSteps<'a> {
-    problem: &'a Problem<'a>,
+    problem: &'a LeastSquares<'a>,
     flow: Flow<'a, f64>,
     steps: u32,
 }
@@ -214,7 +214,7 @@ impl Walker for TimedFlow<'_> {
 
 /// The active-set method for as long as it applies, and the proximal solver otherwise.
 struct Penalised<'a> {
-    problem: &'a Problem<'a>,
+    problem: &'a LeastSquares<'a>,
     exact: Option<ActiveSet<'a>>,
     proximal: Proximal<'a, f64>,
 }

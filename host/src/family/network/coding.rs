@@ -83,7 +83,7 @@ impl Port {
 }
 
 /// A trained network with all that its bytes depend on.
-pub struct Cargo<'a> {
+pub struct ScaledNetwork<'a> {
     pub net: &'a Net,
     pub inputs: &'a [Port],
     pub outputs: &'a [Port],
@@ -96,7 +96,7 @@ pub struct Cargo<'a> {
 /// A network's body, ready to append.
 pub type Body<'a> = Box<dyn Fn(&mut Writer<'_>) + 'a>;
 
-impl Cargo<'_> {
+impl ScaledNetwork<'_> {
     /// The body of a `NetworkF32`.
     pub fn in_f32(&self) -> Body<'_> {
         let narrow = |weights: Vec<f64>| (weights.iter().map(|&weight| weight as f32).collect(), 0);

@@ -11,8 +11,8 @@ use super::sample::Sample;
 use super::trainer::{Pace, Penalty, Trainer};
 use super::{Rows, ship};
 use crate::error::Result;
-use crate::fit::pilot::Lesson;
-use crate::fit::{Contender, Design, Fit, Job, Options, Precision, Proposal, Room};
+use crate::fit::pilot::TrainingSet;
+use crate::fit::{Contender, Design, Fit, Job, Options, Precision, Proposal, SizeLimit};
 
 /// Wider layers take longer to train than a budgeted fit should, and gain little.
 const WIDEST: usize = 64;
@@ -24,7 +24,7 @@ pub struct Entrant {
     precision: Precision,
     /// If not, it enters only where it has a chance against the other families.
     always_enters: bool,
-    /// The activations still in the running. The first room settles it.
+    /// The activations still in the running. The first size limit settles it.
     activations: Vec<Activation>,
     sample: Option<Sample>,
 }
@@ -39,16 +39,16 @@ impl Entrant {
         }
     }
 
-    /// The largest hidden layers that `room` holds.
-    fn hidden_layers(&self, lesson: &Lesson, room: Room<'_>) -> Option<Vec<usize>> {
-        let (inputs, outputs) = (lesson.inputs.len(), lesson.data.targets.columns());
+    /// The largest hidden layers that `limit` holds.
+    fn hidden_layers(&self, training: &TrainingSet, limit: SizeLimit<'_>) -> Option<Vec<usize>> {
+        let (inputs, outputs) = (training.inputs.len(), training.data.targets.columns());
         let fits = |hidden: &Vec<usize>| {
             let widths = [&[inputs], &hidden[..], &[outputs]].concat();
             let bytes = match self.precision {
                 Precision::I16 => 4 * (inputs + outputs) + dense_len::<i16>(&widths),
                 Precision::F32 => 4 * inputs + dense_len::<f32>(&widths),
             };
-            bytes as isize <= room.body_bytes(&lesson.inputs)
+            bytes as isize <= limit.body_bytes(&training.inputs)
         };
         // A device runs whole blocks of units quickest. Below two of them, one layer does better.
         let blocks = (2..=2 * WIDEST / BLOCK).rev();
@@ -58,19 +58,23 @@ impl Entrant {
 }
 
 impl Contender for Entrant {
-    fn propose(&mut self, lesson: &Lesson, room: Room<'_>) -> Result<Option<Proposal>> {
-        if !self.always_enters && lesson.unexplained() < LEAST_NOISE {
+    fn propose(
+        &mut self,
+        training: &TrainingSet,
+        limit: SizeLimit<'_>,
+    ) -> Result<Option<Proposal>> {
+        if !self.always_enters && training.unexplained() < LEAST_NOISE {
             return Ok(None);
         }
-        let Some(hidden) = self.hidden_layers(lesson, room) else { return Ok(None) };
-        let sample = &*self.sample.get_or_insert_with(|| Sample::as_given(&lesson.practice));
+        let Some(hidden) = self.hidden_layers(training, limit) else { return Ok(None) };
+        let sample = &*self.sample.get_or_insert_with(|| Sample::as_given(&training.practice));
         let pace = pace(&Options::default(), adam_rate(&hidden))?;
         let drafts = self.activations.par_iter().map(|&activation| {
             let shape = shape(&hidden, activation, sample.targets.len());
-            let net = Net::random(sample.inputs.len(), &shape, &mut lesson.data.rng(74));
+            let net = Net::random(sample.inputs.len(), &shape, &mut training.data.rng(74));
             let mut draft = Draft {
                 net,
-                variance: lesson.unexplained() as f32,
+                variance: training.unexplained() as f32,
                 pace,
                 precision: self.precision,
             };
@@ -82,7 +86,7 @@ impl Contender for Entrant {
         };
         self.activations = vec![draft.net.layers[0].activation];
         // Weights that 16 bits cannot hold leave the room to other families.
-        let fit = draft.ship(lesson, sample).ok();
+        let fit = draft.ship(training, sample).ok();
         Ok(fit.map(|fit| Proposal { fit, design: Box::new(draft) }))
     }
 }
@@ -103,22 +107,22 @@ impl Draft {
         self.variance = loss(&self.net, sample);
     }
 
-    fn ship(&self, lesson: &Lesson, sample: &Sample) -> Result<Fit> {
+    fn ship(&self, training: &TrainingSet, sample: &Sample) -> Result<Fit> {
         let rows = Rows {
-            data: &lesson.data.select_inputs(&lesson.inputs),
-            scales: &lesson.scales,
+            data: &training.data.select_inputs(&training.inputs),
+            scales: &training.scales,
             sample,
         };
         let mut fit = ship::network(&self.net, &rows, &[], Some(self.precision))?;
-        fit.inputs.iter_mut().for_each(|input| *input = lesson.inputs[*input]);
+        fit.inputs.iter_mut().for_each(|input| *input = training.inputs[*input]);
         Ok(fit)
     }
 }
 
 impl Design for Draft {
-    fn finish(&mut self, lesson: &Lesson, _: Job<'_>) -> Result<Fit> {
-        let sample = Sample::as_given(&lesson.practice);
+    fn finish(&mut self, training: &TrainingSet, _: Job<'_>) -> Result<Fit> {
+        let sample = Sample::as_given(&training.practice);
         self.train(&sample, 15_000);
-        self.ship(lesson, &sample)
+        self.ship(training, &sample)
     }
 }

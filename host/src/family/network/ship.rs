@@ -5,7 +5,7 @@ use smolfit_core::model::fixed::Grid;
 use smolfit_core::model::{FamilyId, Span};
 use smolfit_core::scaling::Summary;
 
-use super::coding::{Cargo, Port, peaks};
+use super::coding::{Port, ScaledNetwork, peaks};
 use super::net::Net;
 use super::pass::{squared_errors, sweep};
 use super::{Found, Rows};
@@ -29,7 +29,7 @@ pub fn network(
         kept.push(0);
     }
     let ports = Port::inputs(rows.data, rows.scales);
-    let cargo = Cargo {
+    let scaled = ScaledNetwork {
         net: &net.part(0..net.layers.len(), kept.clone()),
         inputs: &kept.iter().map(|&input| ports[input]).collect::<Vec<_>>(),
         outputs: &Port::outputs(rows.data, rows.scales),
@@ -39,8 +39,8 @@ pub fn network(
             .filter_map(|&input| linear.get(input).copied())
             .collect::<Vec<_>>(),
     };
-    let narrow = cargo.in_16_bits().map(|body| Fit::new(FamilyId::NETWORK, kept.clone(), body));
-    let wide = Fit::new(FamilyId::NETWORK_F32, kept.clone(), cargo.in_f32())?;
+    let narrow = scaled.in_16_bits().map(|body| Fit::new(FamilyId::NETWORK, kept.clone(), body));
+    let wide = Fit::new(FamilyId::NETWORK_F32, kept.clone(), scaled.in_f32())?;
     choose(narrow.transpose()?, wide, rows, precision)
 }
 
@@ -49,14 +49,14 @@ pub fn autoencoder(found: &Found, rows: &Rows<'_>, precision: Option<Precision>)
     let net = &found.net;
     let (latents, spans): (Vec<Port>, Vec<Span>) = latent_ports(net, rows).unzip();
     let (channels, peaks): (Vec<usize>, _) = ((0..net.inputs()).collect(), peaks(net, rows.sample));
-    let encoder = Cargo {
+    let encoder = ScaledNetwork {
         net: &net.part(0..2, channels.clone()),
         inputs: &Port::inputs(rows.data, rows.scales),
         outputs: &latents,
         peaks: &peaks[..2],
         linear_inputs: &[],
     };
-    let decoder = Cargo {
+    let decoder = ScaledNetwork {
         net: &net.part(2..4, (0..latents.len()).collect()),
         inputs: &latents,
         outputs: &Port::outputs(rows.data, rows.scales),

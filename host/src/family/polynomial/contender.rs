@@ -2,27 +2,31 @@
 
 use super::{LITTLE_NOISE, Terms};
 use crate::error::Result;
-use crate::fit::pilot::Lesson;
-use crate::fit::{Contender, Design, Fit, Job, Proposal, Room};
+use crate::fit::pilot::TrainingSet;
+use crate::fit::{Contender, Design, Fit, Job, Proposal, SizeLimit};
 
-/// It enters with fewer rows than this, or where the lesson's first fit leaves little noise.
+/// It enters with fewer rows than this, or where the training set's first fit leaves little noise.
 const FEW_ROWS: usize = 300;
 
 /// The polynomial family, as a contender.
 pub struct Ridge;
 
 impl Contender for Ridge {
-    fn propose(&mut self, lesson: &Lesson, room: Room<'_>) -> Result<Option<Proposal>> {
-        let data = &lesson.data;
-        if data.rows() >= FEW_ROWS && lesson.unexplained() > LITTLE_NOISE {
+    fn propose(
+        &mut self,
+        training: &TrainingSet,
+        limit: SizeLimit<'_>,
+    ) -> Result<Option<Proposal>> {
+        let data = &training.data;
+        if data.rows() >= FEW_ROWS && training.unexplained() > LITTLE_NOISE {
             return Ok(None);
         }
         // Collinear inputs that the first fit could not tell apart may still be of use here.
-        let mut choices = vec![lesson.inputs.clone(), (0..data.inputs.columns()).collect()];
+        let mut choices = vec![training.inputs.clone(), (0..data.inputs.columns()).collect()];
         choices.dedup();
         let choices = choices.into_iter().map(|inputs| {
             let numbers =
-                room.body_bytes(&inputs) / size_of::<f32>() as isize - inputs.len() as isize - 1;
+                limit.body_bytes(&inputs) / size_of::<f32>() as isize - inputs.len() as isize - 1;
             (inputs, numbers.max(0) as usize / data.targets.columns())
         });
         let best = super::best(data, choices)?;
@@ -31,7 +35,7 @@ impl Contender for Ridge {
 }
 
 impl Design for Terms {
-    fn finish(&mut self, lesson: &Lesson, _: Job<'_>) -> Result<Fit> {
-        Ok(self.solve(&lesson.data)?.fit)
+    fn finish(&mut self, training: &TrainingSet, _: Job<'_>) -> Result<Fit> {
+        Ok(self.solve(&training.data)?.fit)
     }
 }

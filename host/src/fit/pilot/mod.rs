@@ -8,7 +8,7 @@ pub(crate) mod teacher;
 mod training_set;
 
 use smolfit_core::vector::add_scaled;
-pub(crate) use training_set::Lesson;
+pub(crate) use training_set::TrainingSet;
 
 use crate::data::Data;
 use crate::error::Result;
@@ -36,7 +36,7 @@ const CLEAR_ASSOCIATION: f64 = 4.0;
 
 /// What the first fit found.
 #[derive(Clone, Debug)]
-pub struct Scout {
+pub struct Pilot {
     pub surface: Surface,
     /// Whether Levenberg-Marquardt lowered its held-out error.
     pub quiet: bool,
@@ -44,30 +44,30 @@ pub struct Scout {
     pub unexplained: f64,
 }
 
-impl Scout {
+impl Pilot {
     /// Fits standardised `data`, and keeps the fewest inputs that do as well on `held_out`.
     pub fn new(data: &Data, held_out: &Data) -> Result<Self> {
         let sample = data.in_shuffled_batches(&mut data.rng(40));
         let held_out = held_out.in_batches();
         let survey = |inputs: &[usize]| -> Result<Self> {
-            let mut scout =
+            let mut pilot =
                 Self::fit(Fitter::new(&sample, data.rng(41)), inputs.to_vec(), &held_out)?;
-            scout.screen(&sample, &held_out);
-            Ok(scout)
+            pilot.screen(&sample, &held_out);
+            Ok(pilot)
         };
         let mut offered: Vec<usize> = (0..sample.inputs).collect();
-        let mut scout = survey(&offered)?;
+        let mut pilot = survey(&offered)?;
         for _ in 0..MOST_REFITS {
             // With many inputs gone a fresh fit sees more sharply, and can take in any it missed.
-            let (kept, missed) = (&scout.surface.size.inputs, scout.missed(data));
+            let (kept, missed) = (&pilot.surface.size.inputs, pilot.missed(data));
             if missed.is_empty() && 3 * kept.len() > 2 * offered.len() {
                 break;
             }
             offered = [&kept[..], &missed].concat();
             offered.sort_unstable();
-            scout = survey(&offered)?;
+            pilot = survey(&offered)?;
         }
-        Ok(scout)
+        Ok(pilot)
     }
 
     /// A few of the dropped inputs that have clearly to do with the errors that are left.

@@ -4,7 +4,7 @@ use smolfit_core::model::Span;
 use smolfit_core::scaling::Summary;
 
 use super::teacher::{FEW_ROWS, Teacher};
-use super::{Scout, association};
+use super::{Pilot, association};
 use crate::data::{Data, Scales, widest_gap};
 use crate::error::Result;
 use crate::math::Matrix;
@@ -19,7 +19,7 @@ const MOST_INPUTS: usize = 256;
 const SELF_TAUGHT_ROWS: usize = 16_384;
 
 /// Rows to learn from, prepared once for every family and size.
-pub struct Lesson {
+pub struct TrainingSet {
     /// The measured rows, in the file's units.
     pub data: Data,
     /// The inputs that matter, in ascending order.
@@ -32,33 +32,33 @@ pub struct Lesson {
     /// For each of the inputs, its range and its widest gap.
     pub ranges: Vec<(Span, Option<[f64; 2]>)>,
     pub sample: Sample,
-    pub scout: Scout,
+    pub pilot: Pilot,
     teacher: Option<Teacher>,
 }
 
-impl Lesson {
+impl TrainingSet {
     /// Studies `data`. The `held_out` rows only help to choose the inputs and the optimiser.
     pub fn new(data: Data, held_out: &Data) -> Result<Self> {
         let offered = most_promising(&data);
         let (rows, mut scales) = data.sample(MOST_ROWS).select_inputs(&offered).standardised(false);
-        let mut scout = Scout::new(&rows, &standardise(held_out, &offered, &scales))?;
+        let mut pilot = Pilot::new(&rows, &standardise(held_out, &offered, &scales))?;
 
-        let kept = std::mem::take(&mut scout.surface.size.inputs);
-        scout.surface.size.inputs.extend(0..kept.len());
+        let kept = std::mem::take(&mut pilot.surface.size.inputs);
+        pilot.surface.size.inputs.extend(0..kept.len());
         scales.inputs = kept.iter().map(|&input| scales.inputs[input]).collect();
         let rows = rows.select_inputs(&kept);
-        let taught = !scout.quiet && rows.rows() < SELF_TAUGHT_ROWS;
+        let taught = !pilot.quiet && rows.rows() < SELF_TAUGHT_ROWS;
         let teacher = taught.then(|| Teacher::new(&rows)).transpose()?;
         let inputs = kept.iter().map(|&input| offered[input]).collect();
-        Ok(Self::assemble(data, inputs, rows, scales, scout, teacher))
+        Ok(Self::assemble(data, inputs, rows, scales, pilot, teacher))
     }
 
-    /// The lesson for `data`, which holds these rows and more. It keeps every choice.
+    /// The training set for `data`, which holds these rows and more. It keeps every choice.
     pub fn extend(self, data: Data) -> Self {
         let rows = standardise(&data.sample(MOST_ROWS), &self.inputs, &self.scales);
         let mut teacher = self.teacher;
         teacher.iter_mut().for_each(|teacher| teacher.learn(&rows));
-        Self::assemble(data, self.inputs, rows, self.scales, self.scout, teacher)
+        Self::assemble(data, self.inputs, rows, self.scales, self.pilot, teacher)
     }
 
     fn assemble(
@@ -66,7 +66,7 @@ impl Lesson {
         inputs: Vec<usize>,
         rows: Data,
         scales: Scales,
-        scout: Scout,
+        pilot: Pilot,
         teacher: Option<Teacher>,
     ) -> Self {
         let practice = teacher.as_ref().map(|teacher| teacher.practice(&rows)).unwrap_or(rows);
@@ -75,7 +75,7 @@ impl Lesson {
             let summary = Summary::of(data.inputs.column(input));
             (summary.into(), widest_gap(data.inputs.column(input), &summary))
         });
-        Self { ranges: ranges.collect(), data, inputs, practice, scales, sample, scout, teacher }
+        Self { ranges: ranges.collect(), data, inputs, practice, scales, sample, pilot, teacher }
     }
 
     /// The surface to start from. One fit alone can lose an axis, so this is the teacher's best
@@ -88,12 +88,12 @@ impl Lesson {
             .flat_map(Teacher::plain_members);
         // Numbers that are not negative are ordered as their bits are.
         let best = members.min_by_key(|member| member.error(&self.sample, 4096).to_bits());
-        best.unwrap_or(&self.scout.surface)
+        best.unwrap_or(&self.pilot.surface)
     }
 
     /// The share of the targets' variance that a first, quick fit leaves on these rows.
     pub fn unexplained(&self) -> f64 {
-        self.scout.unexplained
+        self.pilot.unexplained
     }
 }
 

@@ -1,4 +1,4 @@
-//! Letting every contender propose a model for a room, and judging them on held-out rows.
+//! Letting every contender propose a model for a size limit, and judging them on held-out rows.
 
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -7,8 +7,8 @@ use smolfit_core::model::FamilyId;
 use super::contenders::contenders;
 use crate::data::{Data, Fold};
 use crate::error::{Error, Result};
-use crate::fit::pilot::Lesson;
-use crate::fit::{Contender, Errors, Job, Proposal, Room, file_bytes};
+use crate::fit::pilot::TrainingSet;
+use crate::fit::{Contender, Errors, Job, Proposal, SizeLimit, file_bytes};
 
 /// With fewer rows, none are held out.
 const FEWEST_ROWS: usize = 6;
@@ -18,20 +18,20 @@ const MOST_HELD_OUT: usize = 10_000;
 /// The contenders, and the folds on which they are judged.
 pub struct Contest<'a> {
     job: Job<'a>,
-    heats: Vec<Heat>,
+    splits: Vec<Split>,
     /// Everything that has been proposed.
     pub entries: Vec<Entry>,
 }
 
 /// One fold, with contenders of its own.
-struct Heat {
-    lesson: Lesson,
+struct Split {
+    training: TrainingSet,
     held_out_rows: Vec<usize>,
     held_out: Data,
     contenders: Vec<Box<dyn Contender>>,
 }
 
-/// One contender's answer to one room.
+/// One contender's answer to one size limit.
 pub struct Entry {
     /// One for each fold. The first is the one to carry on with.
     pub proposals: Vec<Proposal>,
@@ -61,26 +61,26 @@ impl<'a> Contest<'a> {
                 held_out: (0..data.rows()).collect(),
             }],
         };
-        let heats = folds.into_par_iter().map(|fold| {
+        let splits = folds.into_par_iter().map(|fold| {
             let held_out = data.select_rows(&fold.held_out);
-            let lesson = Lesson::new(data.select_rows(&fold.train), &held_out)?;
+            let training = TrainingSet::new(data.select_rows(&fold.train), &held_out)?;
             let contenders = contenders(job.options, can_judge);
-            Ok(Heat { lesson, held_out_rows: fold.held_out, held_out, contenders })
+            Ok(Split { training, held_out_rows: fold.held_out, held_out, contenders })
         });
-        Ok(Self { job, heats: heats.collect::<Result<_>>()?, entries: Vec::new() })
+        Ok(Self { job, splits: splits.collect::<Result<_>>()?, entries: Vec::new() })
     }
 
     /// Offers every contender a file of `bytes`, and returns the new entries.
     pub fn offer(&mut self, bytes: usize) -> Result<&[Entry]> {
         (self.job.progress)(&format!("trying {bytes} bytes"), 0, 1);
-        let room = Room { bytes, schema: self.job.schema };
-        let answers = self.heats.par_iter_mut().map(|heat| {
-            let answers = heat.contenders.par_iter_mut().map(|contender| {
+        let limit = SizeLimit { bytes, schema: self.job.schema };
+        let answers = self.splits.par_iter_mut().map(|split| {
+            let answers = split.contenders.par_iter_mut().map(|contender| {
                 let proposal = contender
-                    .propose(&heat.lesson, room)?
-                    .filter(|proposal| room.holds(&proposal.fit));
+                    .propose(&split.training, limit)?
+                    .filter(|proposal| limit.holds(&proposal.fit));
                 proposal
-                    .map(|proposal| Ok((Errors::of(&proposal.fit, &heat.held_out)?, proposal)))
+                    .map(|proposal| Ok((Errors::of(&proposal.fit, &split.held_out)?, proposal)))
                     .transpose()
             });
             Ok(answers.collect::<Result<Vec<_>>>()?.into_iter())
@@ -88,18 +88,18 @@ impl<'a> Contest<'a> {
         let mut answers: Vec<_> = answers.collect::<Result<_>>()?;
 
         let earlier = self.entries.len();
-        for _ in 0..self.heats[0].contenders.len() {
+        for _ in 0..self.splits[0].contenders.len() {
             // A contender has to answer in every fold, or its errors would be on other rows.
-            let answers: Vec<_> = answers.iter_mut().map(|heat| heat.next().flatten()).collect();
+            let answers: Vec<_> = answers.iter_mut().map(|split| split.next().flatten()).collect();
             let Some(answers) = answers.into_iter().collect::<Option<Vec<_>>>() else { continue };
             let (errors, proposals): (Vec<_>, Vec<_>) = answers.into_iter().unzip();
             let Some(errors) = errors.into_iter().reduce(Errors::chain) else { continue };
             let fit = &proposals[0].fit;
             let worst = match self.job.options.max_error {
-                Some(_) => errors.worst.max(Errors::of(fit, &self.heats[0].lesson.data)?.worst),
+                Some(_) => errors.worst.max(Errors::of(fit, &self.splits[0].training.data)?.worst),
                 None => errors.worst,
             };
-            let bytes = file_bytes(room.schema, fit);
+            let bytes = file_bytes(limit.schema, fit);
             self.entries.push(Entry { proposals, bytes, errors, worst });
         }
         Ok(&self.entries[earlier..])
@@ -120,11 +120,11 @@ impl<'a> Contest<'a> {
         self.entries.iter().enumerate().map(size).collect()
     }
 
-    /// The entry at `index`, the lesson of its first proposal, and each fold's held-out rows.
-    pub fn award(mut self, index: usize) -> (Entry, Lesson, Vec<Vec<usize>>) {
-        let held_out = self.heats.iter().map(|heat| heat.held_out_rows.clone()).collect();
+    /// The entry at `index`, the training set of its first proposal, and each fold's held-out rows.
+    pub fn award(mut self, index: usize) -> (Entry, TrainingSet, Vec<Vec<usize>>) {
+        let held_out = self.splits.iter().map(|split| split.held_out_rows.clone()).collect();
         let sizes = self.sizes(index);
         self.entries[index].proposals[0].fit.detail("sizes", sizes);
-        (self.entries.swap_remove(index), self.heats.swap_remove(0).lesson, held_out)
+        (self.entries.swap_remove(index), self.splits.swap_remove(0).training, held_out)
     }
 }

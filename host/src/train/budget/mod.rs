@@ -1,8 +1,8 @@
 //! `--budget` and `--max-error`: choosing the family, size, inputs and number format.
 //!
-//! A [`contest`] offers rooms of several sizes to each of the [`contenders`], and judges what they propose
-//! on held-out rows. The [`search`] says which rooms, and who wins. The winner then learns from
-//! every row.
+//! A [`contest`] offers several size limits to each of the [`contenders`], and judges what they
+//! propose on held-out rows. The [`search`] says which limits, and who wins. The winner then learns
+//! from every row.
 
 mod contenders;
 mod contest;
@@ -13,8 +13,10 @@ use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::family::kernel::outliers;
 use crate::family::linear;
-use crate::fit::pilot::Lesson;
-use crate::fit::{Bytes, CrossValidated, Errors, Fit, Job, Proposal, Recipe, Room, flag_value};
+use crate::fit::pilot::TrainingSet;
+use crate::fit::{
+    Bytes, CrossValidated, Errors, Fit, Job, Proposal, Recipe, SizeLimit, flag_value,
+};
 use crate::text::rounded;
 
 /// The held-out rows that it takes to compare RMSEs, and to trust a worst error.
@@ -23,7 +25,7 @@ const ROWS_TO_PROMISE: usize = 150;
 
 /// The recipe for `--budget` alone.
 pub(crate) fn within_budget(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
-    Ok(Box::new(WithinBudget { job, room: room(job)?, winner: None }))
+    Ok(Box::new(WithinBudget { job, limit: limit(job)?, winner: None }))
 }
 
 /// The recipe for `--max-error`, with or without `--budget`.
@@ -31,11 +33,11 @@ pub(crate) fn within_tolerance(job: Job<'_>, tolerance: f64) -> Result<Box<dyn R
     if !(tolerance > 0.0 && tolerance.is_finite()) {
         return Err(Error::Usage("--max-error must be above 0, in the units of the target".into()));
     }
-    Ok(Box::new(WithinTolerance { job, room: room(job)?, tolerance }))
+    Ok(Box::new(WithinTolerance { job, limit: limit(job)?, tolerance }))
 }
 
-/// The largest room to try. It fails if the flags leave no model possible.
-fn room(job: Job<'_>) -> Result<Room<'_>> {
+/// The largest size limit to try. It fails if the flags leave no model possible.
+fn limit(job: Job<'_>) -> Result<SizeLimit<'_>> {
     let options = job.options;
     options.allow_only(&["precision"], "a model chosen by --budget or --max-error")?;
     if let Some(model) = options.model
@@ -58,71 +60,71 @@ fn room(job: Job<'_>) -> Result<Room<'_>> {
             "no model fits in {bytes} bytes; with these columns and their names, the minimum is --budget {smallest}"
         )));
     }
-    Ok(Room { bytes: bytes.min(search::LARGEST_ROOM.max(smallest)), schema: job.schema })
+    Ok(SizeLimit { bytes: bytes.min(search::LARGEST_LIMIT.max(smallest)), schema: job.schema })
 }
 
 /// The chosen design, its latest model, and what that learnt from.
 struct Winner {
     proposal: Proposal,
-    lesson: Lesson,
+    training: TrainingSet,
 }
 
 impl Winner {
     /// Learns from `data`, which holds the earlier rows and more. The earlier model stays if the
-    /// new one `is_worse`, or if it has outgrown `room`, as it can when new rows reveal a gap.
+    /// new one `is_worse`, or if it has outgrown `limit`, as it can when new rows reveal a gap.
     fn learn(
         self,
         data: &Data,
         job: Job<'_>,
-        room: Room<'_>,
+        limit: SizeLimit<'_>,
         is_worse: impl Fn(&Fit) -> Result<bool>,
     ) -> Result<Self> {
         (job.progress)("training the chosen model", 0, 1);
-        let (mut proposal, lesson) = (self.proposal, self.lesson.extend(data.clone()));
-        let mut fit = proposal.design.finish(&lesson, job)?;
+        let (mut proposal, training) = (self.proposal, self.training.extend(data.clone()));
+        let mut fit = proposal.design.finish(&training, job)?;
         fit.detail("sizes", proposal.fit.details.get("sizes").cloned());
-        if room.holds(&fit) && !is_worse(&fit)? {
+        if limit.holds(&fit) && !is_worse(&fit)? {
             proposal.fit = fit;
         }
-        Ok(Self { proposal, lesson })
+        Ok(Self { proposal, training })
     }
 }
 
-fn nothing_fits(room: Room<'_>) -> Error {
+fn nothing_fits(limit: SizeLimit<'_>) -> Error {
     Error::Data(format!(
         "no model of this kind fits in {} bytes; raise --budget, or leave out --model and --precision",
-        room.bytes
+        limit.bytes
     ))
 }
 
-/// The most accurate model in a room, or a smaller one that is as good.
+/// The most accurate model within a size limit, or a smaller one that is as good.
 struct WithinBudget<'a> {
     job: Job<'a>,
-    room: Room<'a>,
+    limit: SizeLimit<'a>,
     winner: Option<Winner>,
 }
 
 impl Recipe for WithinBudget<'_> {
     fn fit(&mut self, data: &Data) -> Result<Fit> {
         let mut contest = Contest::new(self.job, data, ROWS_TO_COMPARE)?;
-        let index = search::best_within(&mut contest, self.room.bytes)?
-            .ok_or_else(|| nothing_fits(self.room))?;
-        let (mut entry, lesson, _) = contest.award(index);
-        self.winner = Some(Winner { proposal: entry.proposals.swap_remove(0), lesson });
+        let index = search::best_within(&mut contest, self.limit.bytes)?
+            .ok_or_else(|| nothing_fits(self.limit))?;
+        let (mut entry, training, _) = contest.award(index);
+        self.winner = Some(Winner { proposal: entry.proposals.swap_remove(0), training });
         self.refit(data)
     }
 
     fn refit(&mut self, data: &Data) -> Result<Fit> {
         let Some(winner) = self.winner.take() else { return self.fit(data) };
-        let winner = winner.learn(data, self.job, self.room, |_| Ok(false))?;
+        let winner = winner.learn(data, self.job, self.limit, |_| Ok(false))?;
         Ok(self.winner.insert(winner).proposal.fit.clone())
     }
 }
 
-/// The smallest model in a room whose worst error is within a tolerance.
+/// The smallest model within a size limit whose worst error is within a tolerance.
 struct WithinTolerance<'a> {
     job: Job<'a>,
-    room: Room<'a>,
+    limit: SizeLimit<'a>,
     tolerance: f64,
 }
 
@@ -139,16 +141,16 @@ impl WithinTolerance<'_> {
         let data = kept.as_ref().unwrap_or(data);
 
         let mut contest = Contest::new(self.job, data, ROWS_TO_PROMISE)?;
-        let index = search::smallest_within(&mut contest, self.room.bytes, self.tolerance)?;
-        let (mut entry, lesson, held_out) =
-            contest.award(index.ok_or_else(|| nothing_fits(self.room))?);
+        let index = search::smallest_within(&mut contest, self.limit.bytes, self.tolerance)?;
+        let (mut entry, training, held_out) =
+            contest.award(index.ok_or_else(|| nothing_fits(self.limit))?);
         let held_out =
             held_out.iter().map(|rows| rows.iter().map(|&row| row_numbers[row]).collect());
         let folds =
             held_out.zip(entry.proposals.iter().map(|proposal| proposal.fit.clone())).collect();
-        let winner = Winner { proposal: entry.proposals.swap_remove(0), lesson };
+        let winner = Winner { proposal: entry.proposals.swap_remove(0), training };
         let misses = |fit: &Fit| Ok(Errors::of(fit, data)?.worst > self.tolerance);
-        let mut fit = winner.learn(data, self.job, self.room, misses)?.proposal.fit;
+        let mut fit = winner.learn(data, self.job, self.limit, misses)?.proposal.fit;
         fit.summary.push(format!(
             "the smallest found within {}: its worst error is {} on the rows that chose it",
             self.tolerance,

@@ -1,4 +1,4 @@
-//! Which rooms to offer, and which entry wins.
+//! Which size limits to offer, and which entry wins.
 
 use smolfit_core::model::FamilyId;
 
@@ -7,26 +7,26 @@ use crate::error::{Error, Result};
 use crate::text::rounded;
 
 /// No contender has a use for more.
-pub const LARGEST_ROOM: usize = 64 << 10;
+pub const LARGEST_LIMIT: usize = 64 << 10;
 /// An error within this factor of the lowest is as good.
 const AS_GOOD: f64 = 1.01;
 /// The standard errors that are added to the error of a smaller model.
 const CAUTION: f64 = 1.5;
-/// Once a room's best error is this far above the lowest, smaller rooms are not tried.
+/// Once a size limit's best error is this far above the lowest, smaller size limits are not tried.
 const CLEARLY_WORSE: f64 = 1.03;
 /// The factor by which a network must beat the other families.
 const NETWORK_MARGIN: f64 = 1.02;
 /// The search for a tolerance starts here.
-const FIRST_ROOM: usize = 1024;
+const FIRST_LIMIT: usize = 1024;
 
-/// Shrinks the room from `budget` for as long as that costs no accuracy, and returns the index of
+/// Shrinks the size limit from `budget` for as long as that costs no accuracy, and returns the index of
 /// the smallest entry that is as good as any.
 pub fn best_within(contest: &mut Contest<'_>, budget: usize) -> Result<Option<usize>> {
-    let (mut room, mut largest) = (budget, 0);
+    let (mut limit, mut largest) = (budget, 0);
     loop {
-        let newest = lowest_score(contest.offer(room)?);
+        let newest = lowest_score(contest.offer(limit)?);
         let entries = &contest.entries;
-        if room == budget {
+        if limit == budget {
             largest = entries.len();
         }
         let Some(champion) = entries[..largest].iter().min_by(|a, b| score(a).total_cmp(&score(b)))
@@ -42,7 +42,7 @@ pub fn best_within(contest: &mut Contest<'_>, budget: usize) -> Result<Option<us
         let lowest = entries.iter().map(bound).fold(f64::INFINITY, f64::min);
         match smallest(entries, |entry| bound(entry) <= AS_GOOD * lowest) {
             Some(winner) if newest <= CLEARLY_WORSE * lowest => {
-                room = (room / 2).min(entries[winner].bytes * 3 / 4)
+                limit = (limit / 2).min(entries[winner].bytes * 3 / 4)
             }
             winner => return Ok(winner),
         }
@@ -56,23 +56,23 @@ pub fn smallest_within(
     tolerance: f64,
 ) -> Result<Option<usize>> {
     let meets = |entry: &Entry| entry.worst <= tolerance;
-    let mut room = budget.min(FIRST_ROOM);
+    let mut limit = budget.min(FIRST_LIMIT);
     loop {
         let before = lowest_score(&contest.entries);
-        let entries = contest.offer(room)?;
+        let entries = contest.offer(limit)?;
         let has_stalled = lowest_score(entries) * AS_GOOD > before;
-        if entries.iter().any(meets) || has_stalled || room == budget {
+        if entries.iter().any(meets) || has_stalled || limit == budget {
             break;
         }
-        room = budget.min(2 * room);
+        limit = budget.min(2 * limit);
     }
 
     // A worst error rests on one row, so a size that misses may have a smaller one that meets.
     let mut misses = 0;
     while misses < 2 {
         let winner = smallest(&contest.entries, meets).map(|winner| contest.entries[winner].bytes);
-        room = winner.map_or(room.min(FIRST_ROOM) / 2, |bytes| bytes.min(room) * 4 / 5);
-        misses = if contest.offer(room)?.iter().any(meets) { 0 } else { misses + 1 };
+        limit = winner.map_or(limit.min(FIRST_LIMIT) / 2, |bytes| bytes.min(limit) * 4 / 5);
+        misses = if contest.offer(limit)?.iter().any(meets) { 0 } else { misses + 1 };
     }
 
     let closest = contest.entries.iter().min_by(|a, b| a.worst.total_cmp(&b.worst));
@@ -80,7 +80,11 @@ pub fn smallest_within(
         Some(closest) if !meets(closest) => Err(Error::Data(format!(
             "no model{} keeps its worst error within {tolerance}; the closest reaches {} in {} bytes. \
              Ask for that much, or give rows with less noise",
-            if budget < LARGEST_ROOM { format!(" of up to {budget} bytes") } else { String::new() },
+            if budget < LARGEST_LIMIT {
+                format!(" of up to {budget} bytes")
+            } else {
+                String::new()
+            },
             // Rounded up, so that asking for it works.
             rounded(closest.worst * 1.0005),
             closest.bytes,
@@ -101,7 +105,7 @@ fn lowest_score(entries: &[Entry]) -> f64 {
     entries.iter().map(score).fold(f64::INFINITY, f64::min)
 }
 
-/// The index of the smallest entry that is `good_enough`. Of those that fill the same room to
+/// The index of the smallest entry that is `good_enough`. Of those that fill the same size limit to
 /// within a few bytes, it is the most accurate.
 fn smallest(entries: &[Entry], good_enough: impl Fn(&Entry) -> bool) -> Option<usize> {
     let good = entries.iter().enumerate().filter(|(_, entry)| good_enough(entry));

@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 use smolfit_core::FitError;
 
-use super::Problem;
+use super::RidgeSystem;
 use super::conjugate_gradient::{self, MOST_ITERATIONS, dots};
 use super::nystrom::Nystrom;
 use crate::family::kernel::cells::partition;
@@ -15,8 +15,8 @@ use crate::math::linalg::{self, Accum, Float, Mat, MatRef, Par};
 const LANDMARKS: usize = 768;
 const CELL: usize = 1024;
 
-pub(super) fn solve<T: Float>(problem: &Problem<'_>) -> Result<Mat<f64>, FitError> {
-    let Problem { data, covariance, progress, .. } = *problem;
+pub(super) fn solve<T: Float>(problem: &RidgeSystem<'_>) -> Result<Mat<f64>, FitError> {
+    let RidgeSystem { data, covariance, progress, .. } = *problem;
     let points = covariance.points::<T>(&data.inputs);
     let preconditioner = Preconditioner::new(problem, &points)?;
     let matrix = KernelMatrix::on_the_fly(points);
@@ -71,7 +71,7 @@ struct Cell<T> {
 }
 
 impl<T: Float> Preconditioner<T> {
-    fn new(problem: &Problem<'_>, points: &Points<T>) -> Result<Self, FitError> {
+    fn new(problem: &RidgeSystem<'_>, points: &Points<T>) -> Result<Self, FitError> {
         let nystrom = Nystrom::new(points.select(&problem.data.sample_rows(LANDMARKS)))?;
         let size = nystrom.landmarks.len();
         let cells = partition(&problem.covariance.finest().map.apply(&problem.data.inputs), CELL)

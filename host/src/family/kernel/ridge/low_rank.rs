@@ -7,7 +7,7 @@
 use rayon::prelude::*;
 use smolfit_core::FitError;
 
-use super::Problem;
+use super::RidgeSystem;
 use super::conjugate_gradient::{self, MOST_ITERATIONS, dots};
 use super::nystrom::Nystrom;
 use crate::family::kernel::points::{Dense, Points};
@@ -21,10 +21,10 @@ const STRIP: usize = 32;
 const CHUNK: usize = 2048;
 
 pub(super) fn solve<T: Float>(
-    problem: &Problem<'_>,
+    problem: &RidgeSystem<'_>,
     centres: &Matrix,
 ) -> Result<Mat<f64>, FitError> {
-    let Problem { data, covariance, lambda, progress, .. } = *problem;
+    let RidgeSystem { data, covariance, lambda, progress, .. } = *problem;
     let nystrom = Nystrom::new(covariance.points::<T>(centres))?;
     let lower = linalg::convert(nystrom.lower(), T::widen);
     let sample = data.sample_rows(SAMPLE_PER_CENTRE * centres.rows());

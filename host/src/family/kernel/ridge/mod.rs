@@ -30,7 +30,7 @@ pub(crate) const MOST_LOW_RANK_CENTRES: usize = 8_192;
 
 /// A ridge fit to be done, on standardised data.
 #[derive(Clone, Copy)]
-struct Problem<'a> {
+struct RidgeSystem<'a> {
     data: &'a Data,
     /// How many rows of the file each row stands for, or nothing if one each.
     counts: &'a [f64],
@@ -39,7 +39,7 @@ struct Problem<'a> {
     progress: Progress<'a>,
 }
 
-impl Problem<'_> {
+impl RidgeSystem<'_> {
     /// The mean of c repeats has 1/c of the noise.
     fn ridge(&self, row: usize) -> f64 {
         self.lambda / self.counts.get(row).unwrap_or(&1.0)
@@ -85,7 +85,7 @@ fn solve(
     let size = centres.as_ref().map_or(data.rows(), Matrix::rows);
     let lambda =
         Setting::Lambda.check(lambda)?.max(smolfit_core::ridge::smallest_lambda(size, scale));
-    let problem = Problem { data, counts, covariance, lambda, progress };
+    let problem = RidgeSystem { data, counts, covariance, lambda, progress };
     let smallest_ridge = lambda / counts.iter().copied().fold(1.0, f64::max);
     let quick = match centres {
         // Small problems take no time in either precision.
