@@ -43,16 +43,20 @@ pub mod export;
 pub mod report;
 pub mod simulate;
 
-pub use error::{Error, Result};
+pub use error::{
+    Error, Notice, Result, RowsError, Scope, Setting, SettingsError, TrainError, spell_settings,
+};
 pub use family::kernel::Criteria;
 pub use fit::{
-    ActivationKind, BandwidthRule, Bytes, Choice, CoefficientPath, KernelKind, LambdaRule, Method,
-    ModelKind, NetworkOptions, OptimiserKind, Options, PathPoint, PenaltyKind, Precision, Progress,
+    ActivationKind, BandwidthRule, Bytes, Choice, CoefficientPath, Findings, Hyperparameters,
+    KernelKind, LambdaRule, Method, ModelKind, OptimiserKind, Options, OptionsBuilder, PathPoint,
+    PenaltyKind, Precision, Progress, TriedSize,
 };
 pub use math::Matrix;
-pub use model::{Adaptation, Codec, Cost, Drift, Evaluation, Model, Predictions, Score};
-pub use output::{check_destination, csv_header, write_atomically};
-pub use text::rounded;
+pub use model::{
+    Adaptation, Codec, Component, Cost, Drift, Evaluation, Latent, Model, ModelFindings,
+    Predictions, Score,
+};
 pub use train::{RuleResult, Trained, compare_bandwidths, train, train_with_progress};
 
 pub mod table {
@@ -83,9 +87,9 @@ pub mod table {
 pub mod convex {
     //! Tuning a ridge by one convex problem (Pelckmans and Suykens, 2006).
     //!
-    //! A ridge scales each eigenvector by the gain 1/(s + λ), where s is its eigenvalue. Held-out error
-    //! is not convex in λ, but it is in the gains. So the gains are set free, subject to what every
-    //! ridge satisfies, and the best of them are then projected back onto the nearest single λ.
+    //! A ridge scales each eigenvector by the gain 1/(s + λ), where s is its eigenvalue. Held-out
+    //! error is not convex in λ, but it is in the gains. So the gains are set free, subject to what
+    //! every ridge satisfies, and the best of them are then projected back onto the nearest λ.
     //!
     //! ```
     //! use smolfit::Matrix;
@@ -101,4 +105,11 @@ pub mod convex {
 
     pub use crate::family::linear::tune_linear;
     pub use crate::math::convex::{Loss, Tuning, tune_kernel};
+}
+
+/// What the `smolfit` command shares with the library. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::output::{csv_header, write_atomically};
+    pub use crate::text::{rounded, widened};
 }

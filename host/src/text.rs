@@ -17,6 +17,11 @@ pub fn rounded(value: f64) -> String {
     }
 }
 
+/// The `f64` that prints as `value` does, so that the `f32` nearest 0.1 still shows as 0.1.
+pub fn widened(value: f32) -> f64 {
+    value.to_string().parse().unwrap_or(f64::from(value))
+}
+
 /// Suggests the nearest of `names`, or lists them when none is near.
 pub(crate) fn hint(names: &[String], mistyped: &str) -> String {
     let comparable = |name: &str| shortened(name).to_lowercase();

@@ -3,13 +3,16 @@
 use clap::{Args, Command, FromArgMatches};
 use smolfit::{Matrix, Model, Options};
 
+use crate::flags::Flags;
 use crate::table;
 
 /// The options that `flags` spell.
 #[track_caller]
 pub fn options(flags: &str) -> Options {
-    let command = Options::augment_args(Command::new("train").no_binary_name(true));
-    Options::from_arg_matches(&command.try_get_matches_from(flags.split_whitespace()).unwrap())
+    let command = Flags::augment_args(Command::new("train").no_binary_name(true));
+    Flags::from_arg_matches(&command.try_get_matches_from(flags.split_whitespace()).unwrap())
+        .unwrap()
+        .options()
         .unwrap()
 }
 

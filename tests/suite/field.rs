@@ -21,7 +21,7 @@ fn model_of_a_sum(inputs: usize, seed: u64) -> Model {
         row.push(row.iter().sum::<f64>() + 0.1 * f64::from(normal(rng)));
         row
     });
-    train(&table(&rows), &Options { model: Some(ModelKind::Linear), ..Options::default() })
+    train(&table(&rows), &Options::builder().model(ModelKind::Linear).build().unwrap())
         .unwrap()
         .model
 }

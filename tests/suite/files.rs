@@ -30,7 +30,7 @@ fn read(bytes: impl AsRef<[u8]>) -> Table {
 
 #[track_caller]
 fn refusal_with(bytes: impl AsRef<[u8]>, selection: &Selection) -> String {
-    table::read(&source(bytes), selection).unwrap_err().to_string()
+    smolfit_tests::with_flags(&table::read(&source(bytes), selection).unwrap_err())
 }
 
 #[track_caller]

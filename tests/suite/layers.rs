@@ -34,7 +34,7 @@ const HOST: Layers = Layers {
         &["cli"],
     ],
     kept_apart: &["family"],
-    confined: &[],
+    confined: &[("clap", "cli"), ("clap_complete", "cli"), ("anyhow", "cli"), ("indicatif", "cli")],
 };
 
 const CRATES: &[Layers] = &[HOST];
@@ -194,7 +194,8 @@ fn planted_faults_are_found() {
         ("train/a.rs", "use crate::Matrix;", "crate::Matrix is not a layer's path"),
         ("family/a/mod.rs", "use super::b::B;", "family::a may not name family::b::B"),
         ("family/a/c.rs", "use crate::family::{a, b};", "family::a may not name family::b"),
-        ("helpers/a.rs", "", "helpers is in no layer"),
+        ("fit/a.rs", "#[derive(clap::Args)] struct A;", "only cli may name clap"),
+        ("misc/a.rs", "", "misc is in no layer"),
     ] {
         assert_eq!(HOST.faults(file, source), [fault], "{source}");
     }

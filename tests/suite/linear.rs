@@ -9,7 +9,7 @@ mod references;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use smolfit::table::Table;
-use smolfit::{Matrix, ModelKind, Options, Trained};
+use smolfit::{Matrix, ModelKind, Options, OptionsBuilder, Trained};
 use smolfit_tests::{numbers, sampled};
 
 /// Normal inputs with this pairwise `correlation`, and a last column of `slopes` times the first
@@ -41,12 +41,12 @@ fn split(rows: &Matrix) -> (Matrix, Vec<f64>) {
     (rows.select_columns(&(0..last).collect::<Vec<_>>()), rows.column(last).collect())
 }
 
-fn train(table: &Table, options: Options) -> Trained {
-    smolfit::train(table, &Options { model: Some(ModelKind::Linear), ..options }).unwrap()
+fn train(table: &Table, options: OptionsBuilder) -> Trained {
+    smolfit::train(table, &options.model(ModelKind::Linear).build().unwrap()).unwrap()
 }
 
 fn coefficients(trained: &Trained) -> Vec<f64> {
-    numbers(&trained.details["coefficients"])
+    trained.findings.coefficients.clone().unwrap()
 }
 
 fn seeded(cases: u32) -> proptest::test_runner::Config {

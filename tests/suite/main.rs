@@ -12,3 +12,4 @@ mod model_format;
 mod network;
 mod numbers;
 mod report;
+mod settings;

@@ -76,7 +76,7 @@ fn a_lambda_too_small_for_f32_is_raised_and_said_to_be() {
     let rows = line(60, |x| vec![x, (x / 9.0).sin() + 0.05 * (x * 37.0).sin()]);
     let trained = smolfit::train(&table(&rows), &options("--lambda 0 --bandwidth 1")).unwrap();
     assert!(rmse(&trained.model, &rows) < 0.05);
-    assert!(trained.notices.iter().any(|notice| notice.contains("lambda was raised")));
+    assert!(trained.notices.iter().any(|notice| notice.to_string().contains("lambda was raised")));
 }
 
 #[test]

@@ -60,7 +60,7 @@ fn the_figures_are_those_of_eval_and_of_the_true_function() {
     let page = page(&sandbox, "--model additive");
     let score = &sandbox.json("eval m.smol d.csv")["targets"][0];
     let cells = cells_after(&page, "y");
-    assert_eq!(cells[0], smolfit::rounded(score["rmse"].as_f64().unwrap()));
+    assert_eq!(cells[0], smolfit::internal::rounded(score["rmse"].as_f64().unwrap()));
     assert_eq!(cells[5], format!("{:.1}%", 100.0 * score["interval_coverage"].as_f64().unwrap()));
 
     // Swapping x1 changes y by 3·√(2/3), and swapping x2 by √(2/3 · 1/3).
@@ -95,6 +95,17 @@ fn each_kind_of_training_has_its_own_charts() {
     ] {
         let page = page(&sandbox, flags);
         assert_eq!(titles.map(|title| page.contains(title)), expected, "{flags}");
+    }
+}
+
+#[test]
+fn histories_of_the_first_release_open() {
+    for name in ["sizes", "curve", "path"] {
+        let file = format!("{}/stored/history-{name}-v1.json", env!("CARGO_MANIFEST_DIR"));
+        let history = smolfit::report::History::open(file.as_ref()).unwrap();
+        let stored: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
+        assert_eq!(serde_json::to_value(history).unwrap()[name], stored[name]);
     }
 }
 

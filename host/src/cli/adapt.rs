@@ -4,8 +4,9 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use serde_json::json;
+use smolfit::Model;
+use smolfit::internal::rounded;
 use smolfit::table::Wanted;
-use smolfit::{Model, rounded};
 
 use crate::console;
 use crate::data::DataFile;

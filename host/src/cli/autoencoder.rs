@@ -1,8 +1,9 @@
 //! `smolfit encode` and `smolfit decode`, and `smolfit predict` for an autoencoder.
 
 use anyhow::Context as _;
+use smolfit::internal::rounded;
 use smolfit::table::Wanted;
-use smolfit::{Codec, Matrix, Model, Predictions, rounded};
+use smolfit::{Codec, Matrix, Model, Predictions};
 
 use crate::console;
 use crate::predict::{Args, print};

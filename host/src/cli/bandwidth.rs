@@ -1,15 +1,17 @@
 //! `smolfit bandwidth`
 
 use serde_json::json;
-use smolfit::{BandwidthRule, Choice, KernelKind, LambdaRule, Options, rounded};
+use smolfit::internal::rounded;
+use smolfit::{BandwidthRule, Choice, KernelKind, LambdaRule, Options};
 
 use crate::console;
 use crate::data::{Columns, DataFile};
+use crate::spelling::named;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The kernel; Gaussian if left out.
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_parser = named::<KernelKind>(), ignore_case = true)]
     kernel: Option<KernelKind>,
 
     /// A number to compare with the rules, or the one rule to run.
@@ -45,9 +47,15 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let table = args.data.read(&args.columns, false)?;
-    let Args { kernel, bandwidth, lambda, folds, no_scaling, seed, .. } = *args;
-    let options =
-        Options { kernel, bandwidth, lambda, folds, no_scaling, seed, ..Options::default() };
+    let options = Options::builder()
+        .kernel(args.kernel)
+        .bandwidth(args.bandwidth)
+        .lambda(args.lambda)
+        .folds(args.folds)
+        .no_scaling(args.no_scaling)
+        .seed(args.seed)
+        .build()
+        .map_err(smolfit::Error::from)?;
     let results = console::with_progress(|progress| {
         smolfit::compare_bandwidths(&table, &options, progress)
     })??;

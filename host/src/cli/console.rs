@@ -1,10 +1,14 @@
 //! Results go to standard output; progress and notices go to standard error.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use smolfit::Notice;
+
+use crate::spelling::with_flags;
 
 /// Prints a result. Unlike `println!`, it does not panic on a closed pipe.
 pub fn print(text: &str) -> anyhow::Result<()> {
@@ -36,13 +40,13 @@ pub fn print_table(rows: &[Vec<String>]) -> anyhow::Result<()> {
 }
 
 /// Prints notices.
-pub fn notify(notices: &[String]) {
+pub fn notify(notices: &[Notice]) {
     notices.iter().for_each(|notice| tell("note", notice));
 }
 
 /// Prints a line of some `kind` to standard error, if anyone is listening.
-pub fn tell(kind: &str, text: &str) {
-    let _ = writeln!(io::stderr(), "{kind}: {}", harmless(text));
+pub fn tell(kind: &str, message: &dyn Display) {
+    let _ = writeln!(io::stderr(), "{kind}: {}", harmless(&with_flags(message)));
 }
 
 /// A progress bar that shows only on a terminal, and clears itself when dropped.

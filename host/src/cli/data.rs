@@ -6,6 +6,7 @@ use smolfit::Model;
 use smolfit::table::{self, DecimalMark, Rows, Schema, Selection, Source, Table, Wanted};
 
 use crate::console;
+use crate::spelling::named;
 
 #[derive(clap::Args)]
 pub struct DataFile {
@@ -23,6 +24,7 @@ pub struct DataFile {
 
     /// The decimal mark, for a file that leaves it in doubt.
     #[arg(long, value_name = "MARK", help_heading = "Data", hide_short_help = true)]
+    #[arg(value_parser = named::<DecimalMark>())]
     decimal: Option<DecimalMark>,
 }
 

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use smolfit::Model;
+use smolfit::internal::rounded;
 use smolfit::table::Wanted;
-use smolfit::{Model, rounded};
 
 use crate::console;
 use crate::data::DataFile;

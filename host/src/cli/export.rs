@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
+use smolfit::internal::write_atomically;
 use smolfit::{Model, export};
+
+use crate::destination::check_destination;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,7 +30,7 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    smolfit::check_destination(&args.output, &[&args.model])?;
+    check_destination(&args.output, &[&args.model])?;
     let model = Model::open(&args.model)?;
     let source = match args.format {
         Format::Rust => export::rust(&model),
@@ -35,5 +38,5 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             export::c(&model, &args.output.file_stem().unwrap_or_default().to_string_lossy())
         }
     };
-    Ok(smolfit::write_atomically(&args.output, source.as_bytes())?)
+    Ok(write_atomically(&args.output, source.as_bytes())?)
 }

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use serde_json::{Map, json};
+use serde_json::{Map, Value, json};
+use smolfit::internal::{rounded, widened};
 use smolfit::simulate::Board;
-use smolfit::{Model, rounded};
+use smolfit::{Model, ModelFindings};
 use smolfit_core::model::Span;
 
 use crate::console;
@@ -18,6 +19,15 @@ pub struct Args {
     /// Print one JSON object.
     #[arg(long)]
     json: bool,
+}
+
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Json {
+    #[serde(flatten)]
+    object: Value,
+    #[serde(flatten)]
+    findings: ModelFindings,
 }
 
 /// An input or output, in the units of the training file.
@@ -36,12 +46,10 @@ struct Column {
 
 impl Column {
     fn new(name: String, span: Span, origin: f64) -> Self {
-        // Through text, so that the f32 nearest 0.1 shows as 0.1.
-        let shown = |value: f32| value.to_string().parse().unwrap_or(f64::from(value)) + origin;
         Self {
             name,
-            low: shown(span.low),
-            high: shown(span.high),
+            low: widened(span.low) + origin,
+            high: widened(span.high) + origin,
             origin,
             rmse: None,
             interval: None,
@@ -88,7 +96,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let (bytes, scratch_bytes) = (model.bytes().len(), core.scratch_len() * size_of::<f32>());
     let costs = Board::ALL.map(|board| (board, model.cost(board)));
     if args.json {
-        let mut object = json!({
+        let object = json!({
             "model": model.family_name(),
             "structure": model.structure(),
             "model_bytes": bytes,
@@ -99,8 +107,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             "boards": Map::from_iter(costs.map(|(board, cost)| (board.to_string(), json!(cost)))),
             "cost_counts": model.cost_counts(),
         });
-        model.findings().into_iter().for_each(|(key, value)| object[key] = value);
-        return console::print_json(&object);
+        return console::print_json(&Json { object, findings: model.findings() });
     }
     console::print_fields(&[
         ("Model", model.structure()),

@@ -5,13 +5,16 @@ mod autoencoder;
 mod bandwidth;
 mod console;
 mod data;
+mod destination;
 mod eval;
 mod export;
+mod flags;
 mod inspect;
 mod predict;
 mod report;
 mod run;
 mod simulate;
+mod spelling;
 mod train;
 
 use std::io::{self, ErrorKind};
@@ -98,8 +101,8 @@ fn main() -> ExitCode {
     {
         return ExitCode::SUCCESS;
     }
-    console::tell("error", &error.to_string());
-    ExitCode::from(if matches!(error.downcast_ref(), Some(smolfit::Error::Usage(_))) {
+    console::tell("error", &error);
+    ExitCode::from(if matches!(error.downcast_ref(), Some(smolfit::Error::Settings(_))) {
         2
     } else {
         1

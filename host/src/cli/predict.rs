@@ -4,6 +4,7 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use smolfit::internal::csv_header;
 use smolfit::table::{Rows, Wanted};
 use smolfit::{Model, Predictions};
 use smolfit_core::Coverage;
@@ -46,7 +47,7 @@ pub fn print(
     names.push("in_range".into());
 
     // The header waits for the first rows, so that a file that cannot be read prints nothing.
-    let mut text = smolfit::csv_header(&names);
+    let mut text = csv_header(&names);
     let (mut out_of_range, mut incomplete) = (0, 0);
     while let Some(predictions) = next(&mut rows)? {
         for (outputs, verdict) in predictions.outputs.iter_rows().zip(&predictions.verdicts) {

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use smolfit::Model;
+use smolfit::internal::write_atomically;
 use smolfit::report::{History, Report};
 use smolfit::table::Wanted;
 
 use crate::console;
 use crate::data::DataFile;
+use crate::destination::check_destination;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,7 +26,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let history_file = History::path_beside(&args.model);
-    smolfit::check_destination(&args.output, &[&args.model, &args.data.path, &history_file])?;
+    check_destination(&args.output, &[&args.model, &args.data.path, &history_file])?;
     let model = Model::open(&args.model)?;
     let history = history_file.exists().then(|| History::open(&history_file)).transpose();
     let history = history.unwrap_or_else(|error| {
@@ -37,7 +39,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let page = Report { model: &model, model_name, data_name, history: history.as_ref() }
         .html(&mut rows)?;
     console::notify(&rows.notices());
-    Ok(smolfit::write_atomically(&args.output, page.as_bytes())?)
+    Ok(write_atomically(&args.output, page.as_bytes())?)
 }
 
 /// Without its folders, which are not for the page's readers.

@@ -8,13 +8,15 @@ use std::time::Duration;
 use anyhow::anyhow;
 use smolfit::simulate::{self, Board};
 
+use crate::spelling::named;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// The firmware: an ELF file that exits through semihosting. It can open this computer's files.
     firmware: PathBuf,
 
     /// The board to emulate.
-    #[arg(long)]
+    #[arg(long, value_parser = named::<Board>())]
     board: Board,
 
     /// Stop the firmware after this long.

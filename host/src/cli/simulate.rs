@@ -4,11 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use smolfit::Model;
-use smolfit::simulate::{Build, Firmware, Simulation};
+use smolfit::internal::write_atomically;
+use smolfit::simulate::{Board, Build, Firmware, OptLevel, Simulation};
 use smolfit::table::Wanted;
 
 use crate::console;
 use crate::data::DataFile;
+use crate::destination::check_destination;
+use crate::spelling::named;
 
 /// Rows are read and run in batches of about this many values, so that memory stays constant.
 const BATCH_VALUES: usize = 1 << 19;
@@ -18,8 +21,17 @@ pub struct Args {
     /// The model file.
     model: PathBuf,
 
-    #[command(flatten)]
-    build: Build,
+    /// The board to emulate.
+    #[arg(long, value_parser = named::<Board>())]
+    board: Board,
+
+    /// What the compiler optimises for, as `opt-level` in a Cargo profile.
+    #[arg(long, value_name = "LEVEL", value_parser = named::<OptLevel>(), default_value_t)]
+    opt_level: OptLevel,
+
+    /// Pass scaled integers to a 16-bit model, as firmware with no floating-point code does.
+    #[arg(long)]
+    scaled: bool,
 
     /// Keep the firmware, as an ELF file.
     #[arg(long, value_name = "FILE")]
@@ -35,16 +47,17 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     if let Some(elf) = &args.elf {
-        smolfit::check_destination(elf, &[&args.model, &args.data.path])?;
+        check_destination(elf, &[&args.model, &args.data.path])?;
     }
     let model = Model::open(&args.model)?;
     let mut rows = args.data.rows(&model, Wanted::Inputs)?;
 
     let bar = console::progress_bar()?;
-    bar.set_message(format!("building firmware for {}", args.build.board));
-    let firmware = Firmware::build(&model, args.build)?;
+    bar.set_message(format!("building firmware for {}", args.board));
+    let build = Build { board: args.board, opt_level: args.opt_level, scaled: args.scaled };
+    let firmware = Firmware::build(&model, build)?;
     if let Some(elf) = &args.elf {
-        smolfit::write_atomically(elf, firmware.elf())?;
+        write_atomically(elf, firmware.elf())?;
     }
 
     bar.set_message("running it in QEMU");
@@ -68,7 +81,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             figures.instructions_per_prediction, figures.instructions_to_load
         );
         console::print_fields(&[
-            ("Board", format!("{}, emulated", args.build.board)),
+            ("Board", format!("{}, emulated", args.board)),
             (
                 "Rows",
                 format!(

@@ -2,13 +2,16 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde::Serialize;
+use smolfit::internal::{rounded, write_atomically};
 use smolfit::report::History;
 use smolfit::table::Table;
-use smolfit::{Options, Trained, rounded};
+use smolfit::{Findings, Score, Trained};
 
 use crate::console;
 use crate::data::{Columns, DataFile};
+use crate::destination::check_destination;
+use crate::flags::Flags;
 
 /// A model with more bytes than this crowds a small chip's flash.
 const ROOMY: usize = 16 << 10;
@@ -30,29 +33,30 @@ pub struct Args {
     columns: Columns,
 
     #[command(flatten)]
-    options: Options,
+    flags: Flags,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    smolfit::check_destination(&args.output, &[&args.data.path])?;
-    if let Some(file) = &args.options.path {
-        smolfit::check_destination(file, &[&args.data.path])?;
+    check_destination(&args.output, &[&args.data.path])?;
+    if let Some(file) = &args.flags.path {
+        check_destination(file, &[&args.data.path])?;
         anyhow::ensure!(
             std::path::absolute(file)? != std::path::absolute(&args.output)?,
             "--path and -o name the same file; change one"
         );
     }
-    let table = args.data.read(&args.columns, args.options.has_no_target())?;
+    let table = args.data.read(&args.columns, args.flags.has_no_target())?;
+    let options = args.flags.options()?;
     let trained = console::with_progress(|progress| {
-        smolfit::train_with_progress(&table, &args.options, progress)
+        smolfit::train_with_progress(&table, &options, progress)
     })??;
     trained.model.save(&args.output)?;
-    if let (Some(file), Some(path)) = (&args.options.path, &trained.path) {
-        smolfit::write_atomically(file, path.to_csv(&table.schema).as_bytes())?;
+    if let (Some(file), Some(path)) = (&args.flags.path, &trained.path) {
+        write_atomically(file, path.to_csv(&table.schema).as_bytes())?;
     }
     save_history(args, &table, &trained);
     console::notify(&trained.notices);
-    if args.json { print_json(&table, trained) } else { print_summary(args, &table, &trained) }
+    if args.json { print_json(&table, &trained) } else { print_summary(args, &table, &trained) }
 }
 
 /// Keeps the curves that `smolfit report` draws. The model is saved, so a failure is only a notice.
@@ -62,26 +66,39 @@ fn save_history(args: &Args, table: &Table, trained: &Trained) {
     };
     let file = History::path_beside(&args.output);
     let keep: Vec<_> =
-        [args.data.path.as_path()].into_iter().chain(args.options.path.as_deref()).collect();
-    if let Err(error) = smolfit::check_destination(&file, &keep).and_then(|()| history.save(&file))
-    {
+        [args.data.path.as_path()].into_iter().chain(args.flags.path.as_deref()).collect();
+    if let Err(error) = check_destination(&file, &keep).and_then(|()| Ok(history.save(&file)?)) {
         console::tell("note", &format!("a report will lack the curves of training: {error}"));
     }
 }
 
-fn print_json(table: &Table, trained: Trained) -> anyhow::Result<()> {
-    let mut object = json!({
-        "rows": table.inputs.rows(),
-        "inputs": table.schema.input_names(),
-        "targets": table.schema.target_names(),
-        "model_bytes": trained.model.bytes().len(),
-        "model": trained.model.family_name(),
-        "inputs_used": trained.model.schema().input_names(),
-        "held_out_rows": trained.held_out_rows,
-        "held_out": trained.held_out,
-    });
-    trained.details.into_iter().for_each(|(key, value)| object[key] = value);
-    console::print_json(&object)
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Json<'a> {
+    rows: usize,
+    inputs: Vec<String>,
+    targets: Vec<String>,
+    model_bytes: usize,
+    model: &'a str,
+    inputs_used: Vec<String>,
+    held_out_rows: usize,
+    held_out: &'a [Score],
+    #[serde(flatten)]
+    findings: &'a Findings,
+}
+
+fn print_json(table: &Table, trained: &Trained) -> anyhow::Result<()> {
+    console::print_json(&Json {
+        rows: table.inputs.rows(),
+        inputs: table.schema.input_names(),
+        targets: table.schema.target_names(),
+        model_bytes: trained.model.bytes().len(),
+        model: trained.model.family_name(),
+        inputs_used: trained.model.schema().input_names(),
+        held_out_rows: trained.held_out_rows,
+        held_out: &trained.held_out,
+        findings: &trained.findings,
+    })
 }
 
 fn print_summary(args: &Args, table: &Table, trained: &Trained) -> anyhow::Result<()> {

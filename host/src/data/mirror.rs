@@ -2,7 +2,7 @@
 
 use super::schema::{Column, Kind};
 use super::{Schema, Table};
-use crate::text::list;
+use crate::error::Notice;
 
 impl Table {
     /// The table whose targets are its inputs. Categories cannot be targets, so they are left out,
@@ -16,9 +16,8 @@ impl Table {
         schema.targets = schema.inputs.clone();
 
         let left_out = self.schema.inputs.iter().filter(|column| !is_number(column));
-        let names: Vec<&str> = left_out.map(|column| column.name.as_str()).collect();
-        let notice = (!names.is_empty())
-            .then(|| format!("left out {}: an autoencoder rebuilds only numbers", list(&names)));
+        let names: Vec<String> = left_out.map(|column| column.name.clone()).collect();
+        let notice = (!names.is_empty()).then_some(Notice::CategoriesNotEncoded { names });
         let inputs = self.inputs.select_columns(&kept);
         Self { schema, targets: inputs.clone(), inputs, notices: notice.into_iter().collect() }
     }

@@ -27,7 +27,7 @@ impl Data {
         self.inputs.rows()
     }
 
-    /// A generator that depends only on `--seed` and on `stream`, which tells its uses apart.
+    /// A generator that depends only on the seed and on `stream`, which tells its uses apart.
     pub fn rng(&self, stream: u64) -> Xoshiro256PlusPlus {
         Xoshiro256PlusPlus::seed_from_u64(self.seed ^ stream.rotate_left(32))
     }

@@ -87,6 +87,7 @@ fn origins(columns: &[Column]) -> Vec<f64> {
 
 impl Schema {
     /// Inputs `x1`, `x2`, … followed by targets `y1`, `y2`, …, to be matched by position.
+    #[doc(hidden)]
     pub fn unnamed(inputs: usize, targets: usize) -> Self {
         Self {
             inputs: (1..=inputs).map(|n| Column::plain(format!("x{n}"), n)).collect(),
@@ -122,7 +123,7 @@ impl Schema {
     /// # Errors
     ///
     /// If there is no such input. The message suggests the nearest.
-    pub fn find_inputs(&self, name: &str) -> Result<std::ops::Range<usize>, Problem> {
+    pub(crate) fn find_inputs(&self, name: &str) -> Result<std::ops::Range<usize>, Problem> {
         match self.inputs.iter().position(|column| column.name == name) {
             Some(at) => Ok(span(&self.inputs[..at])..span(&self.inputs[..=at])),
             None => super::names::find(&self.input_names(), name).map(|input| input..input + 1),
@@ -135,6 +136,7 @@ impl Schema {
     ///
     /// If `kept` is not in ascending order.
     #[must_use]
+    #[doc(hidden)]
     pub fn keep_inputs(&self, kept: &[usize]) -> Self {
         assert!(kept.is_sorted_by(|a, b| a < b), "inputs cannot be reordered");
         let mut verdicts = (0..).map(|input| kept.binary_search(&input).is_ok());
@@ -150,14 +152,8 @@ impl Schema {
         schema
     }
 
-    /// The schema of a model whose outputs are not columns of the file.
-    #[must_use]
-    pub fn with_targets<N: Into<String>>(&self, names: impl IntoIterator<Item = N>) -> Self {
-        let targets = names.into_iter().map(|name| Column::plain(name.into(), 0)).collect();
-        Self { targets, ..self.clone() }
-    }
-
     /// The input labels and the target labels of a model file.
+    #[doc(hidden)]
     pub fn encode(&self) -> (Vec<u8>, Vec<u8>) {
         fn bytes(labels: &impl Serialize) -> Vec<u8> {
             postcard::to_stdvec(labels).expect("lists and strings always serialise")
@@ -171,6 +167,7 @@ impl Schema {
     /// # Errors
     ///
     /// If the labels are damaged, or do not describe that many inputs and targets.
+    #[doc(hidden)]
     pub fn decode(
         input_labels: &[u8],
         target_labels: &[u8],

@@ -1,6 +1,7 @@
 //! The rows of a file, in memory.
 
 use super::Schema;
+use crate::error::Notice;
 use crate::math::Matrix;
 
 /// The usable rows of a file as numbers, in the file's order.
@@ -13,5 +14,5 @@ pub struct Table {
     /// One row for each reading, less the [origins](Schema::target_origins).
     pub targets: Matrix,
     /// What the user should know. For a file, the first says how it was read.
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
 }

@@ -1,17 +1,27 @@
-//! Why the library gives up.
+//! Why the library gives up, and what it tells the user when it goes on.
 
 mod limits;
+mod notice;
+mod rows;
+mod setting;
+mod settings;
 mod simulate;
 mod table;
+mod train;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 pub use limits::{MAX_COLUMNS, MAX_LEVELS, MAX_LINE_BYTES, MAX_LINES, MAX_VALUES};
+pub use notice::Notice;
+pub use rows::RowsError;
+pub use setting::{Setting, spell_settings};
+pub use settings::{Scope, SettingsError};
 pub use simulate::SimulateError;
 use smolfit_core::model::WriteError;
 use smolfit_core::{FitError, ModelError};
 pub use table::{Problem, TableError};
+pub use train::TrainError;
 
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -20,12 +30,15 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The options contradict each other, or one is out of range.
-    #[error("{0}")]
-    Usage(String),
-    /// The data cannot give what was asked for.
-    #[error("{0}")]
-    Data(String),
+    /// The settings contradict each other, or one is out of range.
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    /// The rows cannot give the model that was asked for.
+    #[error(transparent)]
+    Train(#[from] TrainError),
+    /// A model cannot be run on some rows.
+    #[error(transparent)]
+    Rows(#[from] RowsError),
     /// A data file cannot be read.
     #[error(transparent)]
     Table(#[from] TableError),
@@ -60,7 +73,7 @@ impl Error {
 impl From<FitError> for Error {
     fn from(error: FitError) -> Self {
         match error {
-            FitError::Invalid(_) => Self::Usage(error.to_string()),
+            FitError::Invalid(setting) => SettingsError::Invalid(setting).into(),
             _ => Self::Fit(error),
         }
     }

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use super::Setting;
+
 /// Why firmware cannot be built or run.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -32,7 +34,9 @@ pub enum SimulateError {
     /// The model and its code do not fit in flash.
     #[error(
         "the model is {excess} bytes too big for the flash of {board}; \
-         train a smaller one with --budget, or choose another --board"
+         train a smaller one with {}, or choose another {}",
+        Setting::Budget,
+        Setting::Board
     )]
     TooBig {
         /// The board's name.

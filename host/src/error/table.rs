@@ -1,6 +1,6 @@
 //! Why a file could not be read, and what to do about it.
 
-use super::{MAX_COLUMNS, MAX_LEVELS, MAX_LINE_BYTES, MAX_LINES, MAX_VALUES};
+use super::{MAX_COLUMNS, MAX_LEVELS, MAX_LINE_BYTES, MAX_LINES, MAX_VALUES, Notice, Setting};
 
 /// A [`Problem`], and the file that has it.
 #[derive(Debug, thiserror::Error)]
@@ -30,6 +30,8 @@ pub enum Problem {
     Workbook(String),
     #[error("there is no sheet {name}; {hint}")]
     NoSuchSheet { name: String, hint: String },
+    #[error("there is no sheet {name}; this is a text file, so leave out {}", Setting::Sheet)]
+    NotAWorkbook { name: String },
     #[error("there are no rows of data; each reading needs a row of its own")]
     NoRows,
 
@@ -37,7 +39,9 @@ pub enum Problem {
     TooManyLines,
     #[error(
         "more than {MAX_VALUES} values, which is the limit; train on a sample of the rows, or \
-         choose columns with --inputs and --target"
+         choose columns with {} and {}",
+        Setting::Inputs,
+        Setting::Targets
     )]
     TooManyValues,
     #[error("the rows do not fit in memory; train on a sample of them")]
@@ -68,12 +72,14 @@ pub enum Problem {
     LongRow { line: u64, width: usize },
     #[error(
         "line {line}, column {position} ({name}): {cell} is not a number; correct it, pass \
-         --missing {cell} if it marks a gap, or leave the column out"
+         {} {cell} if it marks a gap, or leave the column out",
+        Setting::Missing
     )]
     NotANumber { line: u64, position: usize, name: String, cell: String },
     #[error(
         "line {line}, column {position} ({name}): {cell} could have decimals or thousands; pass \
-         --decimal point or --decimal comma"
+         {mark} point or {mark} comma",
+        mark = Setting::DecimalMark
     )]
     AmbiguousNumber { line: u64, position: usize, name: String, cell: String },
     #[error(
@@ -91,9 +97,9 @@ pub enum Problem {
     UnknownOrder { found: usize, trained: usize, needed: String },
     #[error("column {name} is given both as {first} and as {second}; choose one")]
     TwoRoles { name: String, first: &'static str, second: &'static str },
-    #[error("the target {name} does not hold numbers; choose another with --target")]
+    #[error("the target {name} does not hold numbers; choose another with {}", Setting::Targets)]
     TargetNotNumbers { name: String },
-    #[error("no column of numbers is left to be the target; name one with --target")]
+    #[error("no column of numbers is left to be the target; name one with {}", Setting::Targets)]
     NoTarget,
     #[error(
         "the input {name} {reason}; an input holds numbers, or at most {MAX_LEVELS} categories"
@@ -101,15 +107,17 @@ pub enum Problem {
     UnusableInput { name: String, reason: &'static str },
     #[error(
         "no input is left; a model needs at least two rows, and a column besides the target \
-         whose value varies{0}"
+         whose value varies{}",
+        .0.iter().map(|notice| format!("; {notice}")).collect::<String>()
     )]
-    NoInputs(String),
+    NoInputs(Vec<Notice>),
     #[error("every row has a gap, most often in {name}; fill that column or leave it out")]
     NoCompleteRows { name: String },
     #[error(
         "{value} stands far from all other values of {name}, in {count} of its rows, as a marker \
-         for missing readings would; pass --missing {value} to leave those rows out, or \
-         --missing none if it is a real reading"
+         for missing readings would; pass {missing} {value} to leave those rows out, or \
+         {missing} none if it is a real reading",
+        missing = Setting::Missing
     )]
     LikelyMarker { name: String, value: f64, count: usize },
     #[error(

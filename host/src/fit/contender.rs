@@ -4,8 +4,8 @@ use super::pilot::TrainingSet;
 use super::{Fit, Job, SizeLimit};
 use crate::error::Result;
 
-/// One family in one number format. The search offers it one size limit after another, most often from
-/// large to small, and judges what it proposes on rows that the training set does not hold.
+/// One family in one number format. The search offers it one size limit after another, most
+/// often from large to small, and judges what it proposes on rows that the training set does not hold.
 pub(crate) trait Contender: Send {
     /// The best model that it can fit within `limit`, if any. Every call has the same `training`.
     fn propose(&mut self, training: &TrainingSet, limit: SizeLimit<'_>)

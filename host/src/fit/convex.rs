@@ -2,11 +2,11 @@
 
 use super::{Fit, Options};
 use crate::data::Data;
-use crate::error::Result;
+use crate::error::{Notice, Result};
 use crate::math::convex::{Loss, Tuning, check};
 use crate::text::rounded;
 
-/// The rows that convex tuning holds out: the last `--validation` rows, or else each fold's.
+/// The rows that convex tuning holds out: the last `validation` rows, or else each fold's.
 pub(crate) fn held_out_sets(data: &Data, options: &Options) -> Result<Vec<Vec<usize>>> {
     let sets = match options.validation {
         Some(count) => vec![(data.rows().saturating_sub(count)..data.rows()).collect()],
@@ -36,10 +36,8 @@ impl Tuning {
         ));
         fit.summary.push(format!("their held-out predictions differ by {distance} RMS"));
         if !self.is_optimal {
-            fit.notices.push(
-                "the convex solver stopped early, so the relaxed optimum may be lower".into(),
-            );
+            fit.notices.push(Notice::ConvexUnconverged);
         }
-        fit.detail("convex", serde_json::json!(self));
+        fit.findings.convex = Some(self);
     }
 }

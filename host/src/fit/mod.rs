@@ -3,6 +3,7 @@
 mod contender;
 mod convex;
 mod errors;
+mod findings;
 mod path;
 pub(crate) mod pilot;
 mod recipe;
@@ -12,13 +13,14 @@ mod size_limit;
 pub(crate) use contender::{Contender, Design, Proposal};
 pub(crate) use convex::held_out_sets;
 pub(crate) use errors::Errors;
+pub use findings::{Findings, Hyperparameters, TriedSize};
 pub use path::{CoefficientPath, PathPoint};
 pub use recipe::Progress;
 pub(crate) use recipe::{CrossValidated, Fit, Job, Recipe};
-pub(crate) use settings::flag_value;
+pub(crate) use settings::MOST_UNITS;
 pub use settings::{
     ActivationKind, BandwidthRule, Choice, KernelKind, LambdaRule, Method, ModelKind,
-    NetworkOptions, OptimiserKind, Options, PenaltyKind, Precision,
+    OptimiserKind, Options, OptionsBuilder, PenaltyKind, Precision,
 };
 pub use size_limit::Bytes;
 pub(crate) use size_limit::{SizeLimit, envelope_bytes, file_bytes};

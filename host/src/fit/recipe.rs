@@ -1,11 +1,10 @@
 //! What a family of models does for training, and what it hands back.
 
-use serde_json::{Map, Value};
 use smolfit_core::model::{FamilyId, Labels, Output, Span, Writer};
 
-use super::{CoefficientPath, Options};
+use super::{CoefficientPath, Findings, Options};
 use crate::data::{Data, Schema};
-use crate::error::Result;
+use crate::error::{Notice, Result};
 use crate::math::{Matrix, summaries};
 use crate::model::{Model, encode};
 
@@ -54,9 +53,8 @@ pub(crate) struct Fit {
     /// Lines for the summary, on how the model was fitted.
     pub summary: Vec<String>,
     /// Things that the user should know of.
-    pub notices: Vec<String>,
-    /// More keys for `--json`.
-    pub details: Map<String, Value>,
+    pub notices: Vec<Notice>,
+    pub findings: Findings,
     pub path: Option<CoefficientPath>,
     /// The rows that were left out as gross outliers, in ascending order.
     pub outliers: Vec<usize>,
@@ -78,16 +76,11 @@ impl Fit {
             inputs,
             summary: Vec::new(),
             notices: Vec::new(),
-            details: Map::new(),
+            findings: Findings::default(),
             path: None,
             outliers: Vec::new(),
             unexplained: None,
         })
-    }
-
-    /// Adds a key for `--json`.
-    pub fn detail(&mut self, key: &str, value: impl Into<Value>) {
-        self.details.insert(key.to_owned(), value.into());
     }
 
     /// Predicts the rows of `data` as the model will ship. A row that overflows gives NaN.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use smolfit_core::recalibration::{CorrectError, Corrector};
 
 use super::Model;
-use crate::error::{Error, Result};
+use crate::error::{Result, RowsError};
 use crate::read::Rows;
 
 /// What recalibration does for one output, in its own units.
@@ -54,18 +54,18 @@ impl Model {
         let (core, names) = (self.core(), self.schema().target_names());
         let replays = (0..names.len()).map(|output| Corrector::new(&core, output).map(Replay::new));
         let mut replays: Vec<Replay> =
-            replays.collect::<Result<_, _>>().map_err(|error| Error::Data(error.to_string()))?;
+            replays.collect::<Result<_, _>>().map_err(RowsError::NoCorrector)?;
 
         let mut position = 0;
         while let Some((batch, predictions)) = self.predict_next(rows)? {
             let inputs = batch.inputs.map(|input| input as f32);
-            for (row, line) in batch.lines.iter().enumerate() {
+            for (row, &line) in batch.lines.iter().enumerate() {
                 let pairs = predictions.outputs.row(row).iter().zip(batch.targets.row(row));
                 for (replay, (&predicted, &measured)) in replays.iter_mut().zip(pairs) {
                     if !(predicted.is_nan() || measured.is_nan()) {
                         replay
                             .add(&core, inputs.row(row), predicted, measured, position % every == 0)
-                            .map_err(|error| Error::Data(format!("line {line}: {error}")))?;
+                            .map_err(|cause| RowsError::Uncorrectable { line, cause })?;
                     }
                 }
                 position += 1;
@@ -115,9 +115,7 @@ impl Replay {
 
     fn drift(&self, name: String) -> Result<Drift> {
         if self.rows == 0 {
-            return Err(Error::Data(format!(
-                "no row has all its inputs and `{name}`, so there is nothing to replay"
-            )));
+            return Err(RowsError::NothingToReplay { name }.into());
         }
         let rows = self.rows as f64;
         Ok(Drift {

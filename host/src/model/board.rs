@@ -1,11 +1,12 @@
 //! The emulated boards.
 
-use std::fmt;
-
-use clap::ValueEnum;
+use strum::{Display, EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 /// A microcontroller that QEMU emulates.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Display, EnumMessage, EnumString, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Board {
     /// Arm Cortex-M0: no FPU, 256 KiB of flash, 16 KiB of RAM
     CortexM0,
@@ -39,11 +40,5 @@ impl Board {
             Self::CortexM4f => ("qemu-system-arm", "-M mps2-an386 -icount shift=7"),
             Self::Riscv32 => ("qemu-system-riscv32", "-M virt -bios none -icount shift=0"),
         }
-    }
-}
-
-impl fmt::Display for Board {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.to_possible_value().ok_or(fmt::Error)?.get_name())
     }
 }

@@ -51,7 +51,7 @@ impl<'a, N: Feedforward<'a>> Halves for smolfit_core::Model<'a, Autoencoder<'a, 
 /// let level: Vec<f64> = (0..300).map(|step| f64::from(step % 97) / 97.0).collect();
 /// let columns = [("a", level.clone()), ("b", level.iter().map(|x| 2.0 * x).collect())];
 /// let table = Table::from_columns(columns, &Selection { no_target: true, ..Selection::default() })?;
-/// let options = Options { model: Some(ModelKind::Autoencoder), ..Options::default() };
+/// let options = Options::builder().model(ModelKind::Autoencoder).build()?;
 /// let model = train(&table, &options)?.model;
 ///
 /// let codec = model.codec().expect("it is an autoencoder");

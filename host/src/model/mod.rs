@@ -15,6 +15,7 @@ pub use adapt::{Adaptation, Drift};
 pub use board::Board;
 pub use codec::Codec;
 pub use cost::Cost;
+pub use describe::{Component, Latent, ModelFindings};
 pub(crate) use describe::{components, shape_name};
 pub use predict::Predictions;
 pub(crate) use score::Tally;

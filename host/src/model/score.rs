@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Model, Predictions};
 use crate::data::Schema;
-use crate::error::{Error, Result};
+use crate::error::{Result, RowsError};
 use crate::math::Matrix;
 use crate::read::{Batch, Rows};
 
@@ -84,6 +84,7 @@ impl Tally {
 
 impl Predictions {
     /// [`Model::predict_next`] for any function of the inputs in `schema`.
+    #[doc(hidden)]
     pub fn next(
         rows: &mut Rows,
         schema: &Schema,
@@ -93,20 +94,18 @@ impl Predictions {
         let inputs = schema.input_origins().len();
         let Some(batch) = rows.next_batch(BATCH_VALUES.div_ceil(inputs))? else { return Ok(None) };
         let predictions = predict(&batch.inputs.map(|input| input as f32));
-        for ((verdict, row), line) in
+        for ((verdict, row), &line) in
             predictions.verdicts.iter().zip(batch.inputs.iter_rows()).zip(&batch.lines)
         {
-            let reason = match *verdict {
+            let error = match *verdict {
                 Ok(_) => continue,
                 Err(_) if row.iter().any(|input| input.is_nan()) => continue,
                 Err(smolfit_core::PredictError::NotFinite { input }) => {
-                    format!("`{}` is infinite, or too large for f32", schema.input_names()[input])
+                    RowsError::Infinite { line, name: schema.input_names().swap_remove(input) }
                 }
-                Err(other) => other.to_string(),
+                Err(cause) => RowsError::Unpredictable { line, cause },
             };
-            return Err(Error::Data(format!(
-                "line {line}: {reason}; correct that row, or empty the cell"
-            )));
+            return Err(error.into());
         }
         Ok(Some((batch, predictions)))
     }
@@ -157,9 +156,7 @@ impl Model {
             }
         }
         if scored == 0 {
-            return Err(Error::Data(
-                "no row has all its inputs and targets, so there is nothing to score".into(),
-            ));
+            return Err(RowsError::NothingToScore.into());
         }
         let targets =
             tallies.iter().zip(self.schema().target_names()).map(|(tally, name)| tally.score(name));

@@ -7,9 +7,9 @@ use super::selection::Roles;
 use super::{Selection, cell, markers, origin};
 use crate::data::schema::{Column, Kind, Level};
 use crate::data::{Schema, Table};
-use crate::error::{MAX_VALUES, Problem};
+use crate::error::{MAX_VALUES, Notice, Problem};
 use crate::math::Matrix;
-use crate::text::{self, counted, quoted};
+use crate::text::quoted;
 
 /// One column of a file, read to its end.
 pub struct Candidate {
@@ -78,12 +78,11 @@ pub fn table(
         notices.leave_out(constant.name, CONSTANT);
     }
     if inputs.is_empty() {
-        let reasons = notices.into_lines().iter().flat_map(|line| ["; ", line]).collect();
-        return Err(Problem::NoInputs(reasons));
+        return Err(Problem::NoInputs(notices.into_lines()));
     }
 
-    let (input_columns, inputs) = matrix(inputs, rows, "subtract it from", &mut notices)?;
-    let (target_columns, targets) = matrix(targets, rows, "add it to", &mut notices)?;
+    let (input_columns, inputs) = matrix(inputs, rows, false, &mut notices)?;
+    let (target_columns, targets) = matrix(targets, rows, true, &mut notices)?;
     let missing = selection.missing.iter().filter(|marker| !cell::is_none(marker)).cloned();
     let schema = Schema {
         inputs: input_columns,
@@ -95,11 +94,13 @@ pub fn table(
     Ok(Table { schema, inputs, targets, notices: notices.into_lines() })
 }
 
+const ROW_COUNTER: &str = "is a row counter";
+
 #[derive(Default)]
 struct Notices {
     /// The names of the columns left out, for each reason.
     left_out: Vec<(&'static str, Vec<String>)>,
-    lines: Vec<String>,
+    lines: Vec<Notice>,
 }
 
 impl Notices {
@@ -110,10 +111,10 @@ impl Notices {
         }
     }
 
-    fn into_lines(self) -> Vec<String> {
-        let line = |(reason, columns): (&str, Vec<String>)| {
-            let subject = if columns.len() == 1 { "it" } else { "each" };
-            format!("left out {}: {subject} {reason}", text::list(columns))
+    fn into_lines(self) -> Vec<Notice> {
+        let line = |(reason, names)| match reason {
+            ROW_COUNTER => Notice::RowCounters { names },
+            _ => Notice::ColumnsLeftOut { names, reason },
         };
         self.left_out.into_iter().map(line).chain(self.lines).collect()
     }
@@ -168,7 +169,7 @@ fn inputs(
         return Ok(counters);
     }
     for counter in counters {
-        notices.leave_out(counter.name, "is a row counter (name it in --inputs to keep it)");
+        notices.leave_out(counter.name, ROW_COUNTER);
     }
     Ok(inputs)
 }
@@ -204,17 +205,19 @@ fn drop_incomplete_rows(
         let mut keep = is_complete.iter();
         column.values.retain(|_| keep.next() == Some(&true));
     }
-    let dropped = counted(rows - kept, "row");
-    notices
-        .lines
-        .push(format!("left out {dropped} of {rows} with missing values ({most} in {name})"));
+    notices.lines.push(Notice::RowsLeftOut {
+        count: rows - kept,
+        rows,
+        worst_column: name,
+        worst_count: most,
+    });
     Ok(kept)
 }
 
 fn matrix(
     used: Vec<Used>,
     rows: usize,
-    firmware_duty: &str,
+    is_target: bool,
     notices: &mut Notices,
 ) -> Result<(Vec<Column>, Matrix), Problem> {
     let mut columns = Vec::with_capacity(used.len());
@@ -225,11 +228,7 @@ fn matrix(
             let origin = origin::choose(values)
                 .map_err(|value| Problem::BeyondF32 { name: quoted(name), value })?;
             if origin != 0.0 {
-                notices.lines.push(format!(
-                    "f32 cannot tell the values of {0} apart, so the model counts them from \
-                     {origin}: firmware must {firmware_duty} {0}, in integers or f64",
-                    quoted(name)
-                ));
+                notices.lines.push(Notice::Origin { name: name.clone(), origin, is_target });
             }
             recipes.push((values, None, origin));
             Kind::number(origin, unit.clone())
@@ -238,11 +237,9 @@ fn matrix(
             let present: Vec<_> = present.collect();
             recipes.extend(present.iter().map(|&level| (values, Some(level as f64), 0.0)));
             let labels = || present.iter().map(|&level| levels[level].clone());
-            notices.lines.push(format!(
-                "{} holds categories: {}",
-                quoted(name),
-                text::list(labels())
-            ));
+            notices
+                .lines
+                .push(Notice::Categories { name: name.clone(), levels: labels().collect() });
             Kind::Categories(labels().map(|label| Level { label, is_input: true }).collect())
         };
         columns.push(Column { name: name.clone(), position: position + 1, kind });

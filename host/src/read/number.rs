@@ -1,9 +1,14 @@
 //! Numbers as people write them: decimal commas, thousands separators, typographic minus signs.
 
+use strum::{Display, EnumMessage, EnumString, IntoStaticStr, VariantArray};
+
 use super::cell;
 
 /// What stands between a number's whole part and its fraction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Display, EnumMessage, EnumString, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum DecimalMark {
     /// 1,234.5
     Point,

@@ -6,9 +6,9 @@ use super::grid::{Grid, not_a_number};
 use super::records::Record;
 use crate::data::schema::{self, Column, Kind};
 use crate::data::{Schema, Variable, names};
-use crate::error::{MAX_COLUMNS, Problem, TableError};
+use crate::error::{MAX_COLUMNS, Notice, Problem, TableError};
 use crate::math::Matrix;
-use crate::text::{self, counted, quoted};
+use crate::text::{self, quoted};
 
 /// Which of a model's columns a file must have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,11 +130,12 @@ impl Rows {
     }
 
     /// How the file was read, and how many rows had gaps. Complete after the last batch.
-    pub fn notices(&self) -> Vec<String> {
+    pub fn notices(&self) -> Vec<Notice> {
         let (file, format) = (&self.file, self.grid.description());
-        let mut notices = vec![format!("read {file} as {format}: {}", counted(self.rows, "row"))];
+        let mut notices =
+            vec![Notice::ReadRows { file: file.to_string(), format, rows: self.rows }];
         if self.incomplete > 0 {
-            notices.push(format!("{} had missing values", counted(self.incomplete, "row")));
+            notices.push(Notice::IncompleteRows { count: self.incomplete });
         }
         notices
     }

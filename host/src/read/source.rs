@@ -78,8 +78,7 @@ impl Source {
             return Ok(Text { reader: Box::new(csv), delimiter: Delimiter::COMMA, description });
         }
         if let Some(sheet) = &self.sheet {
-            let hint = "this is a text file, so leave out --sheet".to_owned();
-            return Err(Problem::NoSuchSheet { name: text::quoted(sheet), hint });
+            return Err(Problem::NotAWorkbook { name: text::quoted(sheet) });
         }
 
         let encoding = csv_nose::detect_encoding(whole_lines(&sample)).name;

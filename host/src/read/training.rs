@@ -7,8 +7,8 @@ use super::grid::{Grid, not_a_number};
 use super::records::Record;
 use super::{Selection, Source};
 use crate::data::{Table, names};
-use crate::error::{MAX_LINES, MAX_VALUES, Problem, TableError};
-use crate::text::{self, counted, quoted};
+use crate::error::{MAX_LINES, MAX_VALUES, Notice, Problem, TableError};
+use crate::text::quoted;
 
 /// Reads the columns that `selection` asks for, and leaves out rows that have gaps in them.
 ///
@@ -41,15 +41,13 @@ fn read_file(source: &Source, selection: &Selection) -> Result<Table, Problem> {
     let layout = assemble::Layout { rows, width: grid.width, has_header: grid.has_header() };
     let mut table = assemble::table(candidates.collect(), &roles, layout, selection)?;
 
-    let mut summary = format!(
-        "read {source} as {}: {}, {}",
-        grid.description(),
-        counted(table.inputs.rows(), "row"),
-        counted(table.inputs.columns(), "input"),
-    );
-    if table.targets.columns() > 0 {
-        summary += &format!(", predicting {}", text::list(table.schema.target_names()));
-    }
+    let summary = Notice::ReadTable {
+        file: source.to_string(),
+        format: grid.description(),
+        rows: table.inputs.rows(),
+        inputs: table.inputs.columns(),
+        targets: table.schema.target_names(),
+    };
     table.notices.insert(0, summary);
     Ok(table)
 }

@@ -1,17 +1,15 @@
 //! What the model costs on each board.
 
-use clap::ValueEnum;
 use maud::{Markup, html};
 
 use super::page::{grouped, table};
-use crate::fit::flag_value;
 use crate::model::{Board, Model};
 
 pub fn section(model: &Model) -> Markup {
-    let rows = Board::value_variants().iter().map(|&board| {
+    let rows = Board::ALL.into_iter().map(|board| {
         let cost = model.cost(board);
         let figures = [cost.flash_bytes, cost.stack_bytes, cost.instructions_per_prediction];
-        [flag_value(&board)]
+        [board.to_string()]
             .into_iter()
             .chain(figures.map(|figure| grouped(figure as usize)))
             .collect()

@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use maud::{Markup, html};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::chart::{COLOURS, Chart, Mark, Point};
@@ -12,7 +11,7 @@ use super::page::charts;
 use super::survey::Survey;
 use crate::data::Table;
 use crate::error::{Error, Result};
-use crate::fit::CoefficientPath;
+use crate::fit::{CoefficientPath, Findings, TriedSize};
 use crate::math::summaries;
 use crate::model::Model;
 use crate::output::write_atomically;
@@ -123,17 +122,19 @@ impl Coefficients {
 impl History {
     /// The curves that training on `table` left in `trained`, if any.
     pub fn of(trained: &Trained, table: &Table) -> Option<Self> {
-        fn detail<T: DeserializeOwned + Default>(trained: &Trained, key: &str) -> T {
-            trained
-                .details
-                .get(key)
-                .and_then(|value| T::deserialize(value).ok())
-                .unwrap_or_default()
-        }
+        let Findings { sizes, curve, .. } = &trained.findings;
+        let size = |size: &TriedSize| Size {
+            family: size.family.into(),
+            bytes: size.bytes as f64,
+            rmse: size.rmse,
+            chosen: size.chosen,
+        };
+        // JSON cannot hold the infinite loss of a run that diverged.
+        let curve = if curve.iter().all(|(_, loss)| loss.is_finite()) { &curve[..] } else { &[] };
         let history = Self {
             checksum: 0,
-            sizes: detail(trained, "sizes"),
-            curve: detail(trained, "curve"),
+            sizes: sizes.iter().map(size).collect(),
+            curve: curve.iter().map(|&(steps, loss)| (steps as f64, loss)).collect(),
             path: trained.path.as_ref().and_then(|path| Coefficients::new(path, table)),
         };
         (history != Self::default())

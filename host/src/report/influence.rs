@@ -9,7 +9,7 @@ use super::page::{charts, table};
 use super::survey::Survey;
 use crate::data::Variable;
 use crate::math::Matrix;
-use crate::text::rounded;
+use crate::text::{rounded, widened};
 
 /// The most important inputs get a chart each.
 const MOST_CHARTS: usize = 12;
@@ -117,9 +117,9 @@ fn importance_table(
     table(&["Input", "Training range", &target.label("Importance, in "), ""], rows)
 }
 
-/// A model's number in the file's units. It goes through text, so that the `f32` nearest 0.1 is 0.1.
+/// A model's number in the file's units.
 fn shown(value: f32, origin: f64) -> f64 {
-    value.to_string().parse().unwrap_or(f64::from(value)) + origin
+    widened(value) + origin
 }
 
 /// The predictions of `target` for `rows`, with each row's `input` set to `values`.

@@ -1,44 +1,32 @@
 //! What only some families can say of themselves: additive components, and an autoencoder's latents.
 
 use maud::{Markup, html};
-use serde::Deserialize;
 
 use super::accuracy::MOST_TARGETS;
 use super::chart::{COLOURS, Chart, Mark};
 use super::page::{charts, table};
 use super::survey::Survey;
 use crate::math::Matrix;
-use crate::model::Codec;
+use crate::model::{Codec, Component, Latent};
 use crate::text::rounded;
 
 const STEPS: usize = 61;
 /// The values of a component's second input, each of which gets a curve.
 const CURVES: usize = 5;
 
-/// A component or a latent, as in [`Model::findings`](crate::Model::findings).
-#[derive(Deserialize)]
-struct Part {
-    inputs: Vec<String>,
-    #[serde(default)]
-    linear: bool,
-}
-
-impl Part {
-    fn row(&self, name: &str) -> Vec<Markup> {
-        vec![html! { (name) }, html! { span { (self.inputs.join(", ")) } }]
-    }
-}
-
 pub fn section(survey: &Survey<'_>) -> Markup {
     let findings = survey.model.findings();
-    let parts = |key: &str| Vec::<Part>::deserialize(findings.get(key)?).ok();
     html! {
-        @if let Some(parts) = parts("components").filter(|parts| !parts.is_empty()) { (components(survey, &parts)) }
-        @if let Some((parts, codec)) = parts("latents").zip(survey.model.codec()) { (latents(survey, &parts, &codec)) }
+        @if let Some(parts) = findings.components.filter(|parts| !parts.is_empty()) { (components(survey, &parts)) }
+        @if let Some((parts, codec)) = findings.latents.zip(survey.model.codec()) { (latents(survey, &parts, &codec)) }
     }
 }
 
-fn components(survey: &Survey<'_>, parts: &[Part]) -> Markup {
+fn row(name: &str, inputs: &[String]) -> Vec<Markup> {
+    vec![html! { (name) }, html! { span { (inputs.join(", ")) } }]
+}
+
+fn components(survey: &Survey<'_>, parts: &[Component]) -> Markup {
     let drawn = |target| {
         parts
             .iter()
@@ -52,14 +40,14 @@ fn components(survey: &Survey<'_>, parts: &[Part]) -> Markup {
             "of its range. Where two components share an input, both charts show all of its effect."
         }
         (table(&["Term", "Inputs"], parts.iter().zip(1..).map(|(part, number)| {
-            part.row(&if part.linear { format!("c{number}, linear") } else { format!("f{number}") })
+            row(&if part.linear { format!("c{number}, linear") } else { format!("f{number}") }, &part.inputs)
         })))
         @if parts.iter().any(|part| part.inputs.len() > 2) { p { "A component of more than two inputs has no chart." } }
         (charts((0..survey.targets.len().min(MOST_TARGETS)).flat_map(drawn)))
     }
 }
 
-fn component(survey: &Survey<'_>, part: &Part, number: usize, target: usize) -> Option<Chart> {
+fn component(survey: &Survey<'_>, part: &Component, number: usize, target: usize) -> Option<Chart> {
     let (model, names) = (survey.model, survey.model.schema().input_names());
     let inputs: Vec<usize> =
         part.inputs.iter().flat_map(|name| names.iter().position(|other| other == name)).collect();
@@ -106,8 +94,8 @@ fn component(survey: &Survey<'_>, part: &Part, number: usize, target: usize) -> 
     }))
 }
 
-fn latents(survey: &Survey<'_>, parts: &[Part], codec: &Codec<'_>) -> Markup {
-    let rows = parts.iter().zip(1..).map(|(part, number)| part.row(&format!("z{number}")));
+fn latents(survey: &Survey<'_>, parts: &[Latent], codec: &Codec<'_>) -> Markup {
+    let rows = parts.iter().map(|part| row(&part.name, &part.inputs));
     let inputs = survey.rows(usize::MAX);
     let errors = codec.reconstruction_errors(&inputs, &survey.model.predict_rows(&inputs).outputs);
     let lines = survey.sample.iter().map(|row| row.line as f64);

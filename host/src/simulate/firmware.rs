@@ -7,12 +7,11 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::process::Command;
 
-use clap::ValueEnum;
 use object::{Object, ObjectSegment};
-use smolfit_core::PredictError;
+use strum::{Display, EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 use super::cache_folder;
-use crate::error::{Error, Result, SimulateError};
+use crate::error::{Result, SettingsError, SimulateError};
 use crate::export;
 use crate::model::{Board, Model};
 
@@ -20,33 +19,43 @@ use crate::model::{Board, Model};
 const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/firmware_sources.rs"));
 
 /// What the compiler optimises for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Display,
+    EnumMessage,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum OptLevel {
     /// The fewest instructions
     #[default]
-    #[value(name = "3")]
+    #[strum(serialize = "3")]
     Speed,
     /// Less flash
-    #[value(name = "s")]
+    #[strum(serialize = "s")]
     Size,
     /// The least flash
-    #[value(name = "z")]
+    #[strum(serialize = "z")]
     Smallest,
 }
 
 /// How to build firmware.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::Args)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Build {
     /// The board to emulate.
-    #[arg(long)]
     pub board: Board,
 
     /// What the compiler optimises for, as `opt-level` in a Cargo profile.
-    #[arg(long, value_name = "LEVEL", value_enum, default_value_t)]
     pub opt_level: OptLevel,
 
     /// Pass scaled integers to a 16-bit model, as firmware with no floating-point code does.
-    #[arg(long)]
     pub scaled: bool,
 }
 
@@ -70,7 +79,7 @@ impl Firmware {
     /// by other threads and processes wait their turn.
     pub fn build(model: &Model, build: Build) -> Result<Self> {
         if build.scaled && model.core().grids().is_none() {
-            return Err(Error::Usage(format!("{}; leave out --scaled", PredictError::NeedsFloats)));
+            return Err(SettingsError::NeedsFloats.into());
         }
         Ok(Self::compile(&export::rust(model), build)?)
     }
@@ -148,9 +157,7 @@ fn cargo(cache: &Path, project: &Path, program: &str, build: Build) -> Result<()
             cargo.env_remove(&name);
         }
     }
-    if let Some(level) = build.opt_level.to_possible_value() {
-        cargo.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", level.get_name());
-    }
+    cargo.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", build.opt_level.to_string());
 
     let output = cargo.output().map_err(|error| match error.kind() {
         ErrorKind::NotFound => SimulateError::NoCargo,

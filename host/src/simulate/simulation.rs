@@ -10,7 +10,7 @@ use zerocopy::IntoBytes;
 
 use super::qemu::Qemu;
 use super::{Firmware, verdict};
-use crate::error::{Error, Result, SimulateError};
+use crate::error::{Result, RowsError, SimulateError};
 use crate::math::Matrix;
 use crate::model::Model;
 
@@ -66,7 +66,7 @@ impl<'a> Simulation<'a> {
         let core = self.model.core();
         let (needed, outputs) = (core.envelope().inputs.len(), core.envelope().outputs.len());
         if inputs.columns() != needed {
-            return Err(Error::Usage(smolfit_core::PredictError::Inputs { needed }.to_string()));
+            return Err(RowsError::Width { needed }.into());
         }
         let (rows, expected) = self.on_host(inputs);
         let share = inputs.rows().div_ceil(rayon::current_num_threads()).max(64);

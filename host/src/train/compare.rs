@@ -1,20 +1,20 @@
 //! The bandwidth rules, side by side.
 
-use clap::ValueEnum;
 use serde::Serialize;
+use strum::VariantArray;
 
 use super::held_out_scores;
 use crate::data::{Data, Table};
 use crate::error::Result;
 use crate::family::kernel::{Criteria, RuleChoice};
-use crate::fit::{BandwidthRule, Choice, Job, Options, Progress, flag_value};
+use crate::fit::{BandwidthRule, Choice, Job, Options, Progress};
 use crate::model::Score;
 
 /// What one rule chose for kernel ridge, and how well that does.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct RuleResult {
-    /// The rule, as `--bandwidth` spells it, or `given`.
+    /// The rule's name, or `given`.
     pub rule: String,
     /// Its choice, on all the rows.
     pub bandwidth: f64,
@@ -36,20 +36,17 @@ pub fn compare_bandwidths(
     options: &Options,
     progress: Progress<'_>,
 ) -> Result<Vec<RuleResult>> {
-    options.allow_only(
-        &["kernel", "bandwidth", "lambda", "no-scaling"],
-        "a comparison of bandwidths",
-    )?;
+    options.check_comparison()?;
     let (data, _) = Data::new(table.inputs.clone(), table.targets.clone(), options.seed)
         .standardised(options.no_scaling);
-    let rules = BandwidthRule::value_variants().iter().map(|&rule| Choice::Rule(rule));
+    let rules = BandwidthRule::VARIANTS.iter().map(|&rule| Choice::Rule(rule));
     let others = rules.filter(|_| !matches!(options.bandwidth, Some(Choice::Rule(_))));
     let results = options.bandwidth.into_iter().chain(others).map(|choice| {
-        let options = &Options { bandwidth: Some(choice), ..options.clone() };
+        let options = &options.to_builder().bandwidth(choice).build()?;
         let RuleChoice { bandwidth, lambda, seconds, criteria } =
             RuleChoice::new(Job { options, schema: &table.schema, progress }, &data, choice)?;
         let held_out = held_out_scores(table, options, progress)?;
-        let rule = if let Choice::Rule(rule) = choice { flag_value(&rule) } else { "given".into() };
+        let rule = if let Choice::Rule(rule) = choice { rule.to_string() } else { "given".into() };
         Ok(RuleResult { rule, bandwidth, lambda, seconds, criteria, held_out })
     });
     results.collect()

@@ -14,11 +14,13 @@ use self::or_polynomial::OrPolynomial;
 use self::screening::Screened;
 use self::validation::{FEWEST_ROWS, HeldOut};
 use crate::data::{Data, Table};
-use crate::error::{Error, Result};
+use crate::error::{Notice, Result};
 use crate::family::kernel::{self, outliers};
 use crate::family::{linear, network};
-use crate::fit::{CoefficientPath, CrossValidated, Job, ModelKind, Options, Progress, Recipe};
-use crate::model::{Model, Score};
+use crate::fit::{
+    CoefficientPath, CrossValidated, Findings, Job, ModelKind, Options, Progress, Recipe,
+};
+use crate::model::{Model, ModelFindings, Score};
 
 /// A model, and what training found out.
 #[derive(Clone, Debug)]
@@ -34,10 +36,11 @@ pub struct Trained {
     /// What the model is, in a few lines.
     pub summary: Vec<String>,
     /// Things that the user should know of.
-    pub notices: Vec<String>,
-    /// What was chosen and found, under the keys of `smolfit train --json`.
-    pub details: serde_json::Map<String, serde_json::Value>,
-    /// For a linear model, the fits on the way to it. Set [`Options::path`] for the whole path.
+    pub notices: Vec<Notice>,
+    /// What was chosen and found.
+    pub findings: Findings,
+    /// For a linear model, the fits on the way to it. See
+    /// [`OptionsBuilder::path`](crate::OptionsBuilder::path).
     pub path: Option<CoefficientPath>,
 }
 
@@ -60,18 +63,14 @@ pub fn train_with_progress(
 
     let mut finished = None;
     let mut notices = mirrored.as_ref().map_or(Vec::new(), |table| table.notices.clone());
-    let held_out = if !validates(options, &data)? {
+    let held_out = if !validates(options, &data) {
         if options.folds != Some(0) {
-            notices.push(format!(
-                "with fewer than {FEWEST_ROWS} rows, none are held out: the error is unknown"
-            ));
+            notices.push(Notice::NoneHeldOut { needed: FEWEST_ROWS });
         }
         None
     } else {
         if data.correlation_time.is_some() {
-            notices.push(
-                "neighbouring rows are alike, as in a log, so they are held out in blocks".into(),
-            );
+            notices.push(Notice::HeldOutInBlocks);
         }
         Some(match recipe.fit_cross_validated(&data)? {
             Some(CrossValidated { fit, folds }) => {
@@ -82,7 +81,7 @@ pub fn train_with_progress(
         })
     };
     // After several folds the file is small, or the user has asked for thoroughness.
-    let mut fit = match (finished, &held_out) {
+    let fit = match (finished, &held_out) {
         (Some(fit), _) => fit,
         (_, Some(HeldOut { fits: 1, .. })) => recipe.refit(&data)?,
         _ => recipe.fit(&data)?,
@@ -94,15 +93,17 @@ pub fn train_with_progress(
     let outputs = validation::outputs(&data.targets.select_rows(&sound), held_out.as_ref());
     let model = fit.ship(&data, &table.schema, &outputs)?;
     if !fit.outliers.is_empty() {
-        notices.push(notices::outliers(&fit.outliers));
+        notices.push(Notice::Outliers { rows: fit.outliers.clone() });
     }
     if fit.family != FamilyId::KERNEL_SUM && options.model != Some(ModelKind::Linear) {
         notices.extend(notices::lopsided_inputs(&data, &table.schema));
     }
-    fit.detail("outliers", fit.outliers.clone());
     notices.extend(fit.notices);
-    let mut details = model.findings();
-    details.extend(fit.details);
+    let mut findings = Findings { outliers: fit.outliers, ..fit.findings };
+    // Training knows more of the components than the bytes do.
+    let stored = model.findings();
+    findings.model =
+        ModelFindings { components: findings.model.components.or(stored.components), ..stored };
     Ok(Trained {
         model,
         held_out: held_out
@@ -112,12 +113,12 @@ pub fn train_with_progress(
         held_out_rows: held_out.as_ref().map_or(0, HeldOut::rows),
         summary: fit.summary,
         notices,
-        details,
+        findings,
         path: fit.path,
     })
 }
 
-/// The recipe that the options ask for. Each checks that the flags given apply to it.
+/// The recipe that the options ask for.
 fn recipe(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
     if let Some(tolerance) = job.options.max_error {
         return budget::within_tolerance(job, tolerance);
@@ -139,7 +140,7 @@ fn recipe(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
 /// The held-out errors that [`train`] would report, without its last fit.
 fn held_out_scores(table: &Table, options: &Options, progress: Progress<'_>) -> Result<Vec<Score>> {
     let data = Data::new(table.inputs.clone(), table.targets.clone(), options.seed);
-    if !validates(options, &data)? {
+    if !validates(options, &data) {
         return Ok(Vec::new());
     }
     let mut recipe = recipe(Job { options, schema: &table.schema, progress })?;
@@ -147,9 +148,6 @@ fn held_out_scores(table: &Table, options: &Options, progress: Progress<'_>) -> 
 }
 
 /// Whether rows are to be held out.
-fn validates(options: &Options, data: &Data) -> Result<bool> {
-    match options.folds {
-        Some(1) => Err(Error::Usage("--folds must be 0, for no validation, or at least 2".into())),
-        folds => Ok(folds != Some(0) && data.rows() >= FEWEST_ROWS),
-    }
+fn validates(options: &Options, data: &Data) -> bool {
+    options.folds != Some(0) && data.rows() >= FEWEST_ROWS
 }

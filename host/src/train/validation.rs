@@ -4,7 +4,7 @@ use smolfit_core::FitError;
 use smolfit_core::model::Output;
 
 use crate::data::{Data, Schema};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, TrainError};
 use crate::fit::{Fit, Recipe};
 use crate::math::{Matrix, summaries};
 use crate::model::{Score, Tally};
@@ -60,9 +60,7 @@ impl HeldOut {
         let unseen = data.select_rows(rows);
         let predicted = fit.predict(&unseen)?;
         if predicted.as_slice().iter().any(|value| value.is_nan()) {
-            return Err(Error::Data(
-                "the model overflows f32 on held-out rows; try a milder kernel, or scaling".into(),
-            ));
+            return Err(TrainError::Overflow.into());
         }
         predicted.iter_rows().for_each(|row| self.predicted.push_row(row));
         unseen.targets.iter_rows().for_each(|row| self.measured.push_row(row));

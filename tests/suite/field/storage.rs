@@ -121,7 +121,7 @@ fn a_replacement_must_have_the_same_columns_and_fit() {
     let column: Vec<f64> = (0..20).map(|row| f64::from(row * row)).collect();
     let renamed =
         Table::from_columns([("volts", column.clone()), ("y", column)], &Selection::default());
-    let options = Options { model: Some(ModelKind::Linear), ..Options::default() };
+    let options = Options::builder().model(ModelKind::Linear).build().unwrap();
     for other in [model_of_a_sum(2, 1), train(&renamed.unwrap(), &options).unwrap().model] {
         assert_eq!(
             open(&mut flash).install(&current.core(), &other.core()),

@@ -5,7 +5,7 @@ use smolfit::table::Schema;
 use super::*;
 
 fn notices(table: &Table) -> String {
-    table.notices.join("\n")
+    table.notices.iter().map(|notice| format!("{notice}\n")).collect()
 }
 
 #[test]

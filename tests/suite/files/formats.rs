@@ -63,7 +63,10 @@ fn two_columns_of_integers_are_not_decimals() {
 #[test]
 fn the_first_notice_says_how_the_file_was_read() {
     let table = read(format!("Run 4\n{}", clean().replace(',', ";").replace('.', ",")));
-    assert_says(&table.notices[0], &["semicolons", "decimal commas", "line 2", "4 rows", "kPa"]);
+    assert_says(
+        &table.notices[0].to_string(),
+        &["semicolons", "decimal commas", "line 2", "4 rows", "kPa"],
+    );
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn air_quality_needs_its_marker() {
         ..Selection::default()
     };
     assert_says(
-        &input("AirQualityUCI.csv", &selection).unwrap_err().to_string(),
+        &smolfit_tests::with_flags(&input("AirQualityUCI.csv", &selection).unwrap_err()),
         &["--missing -200"],
     );
     selection.missing = strings(&["-200"]);

@@ -38,7 +38,7 @@ fn the_reported_error_and_interval_hold_on_fresh_rows() {
     assert!(rmse(&trained.model, &fresh) < 1.06);
     assert_close(&[trained.held_out[0].rmse], &[rmse(&trained.model, &fresh)], 0.1);
     assert_close(&[coverage(&trained.model, &fresh)], &[0.9], 0.04);
-    assert_eq!(trained.notices, [""; 0]);
+    assert_eq!(trained.notices, []);
 }
 
 #[test]
@@ -57,8 +57,10 @@ fn wild_targets_are_left_out_and_said_to_be() {
     wild.iter().for_each(|&row| train[(row, 5)] = [-9999.0, 60.0, 1e7, -25.0][row / 20 % 4]);
     let trained = smolfit::train(&table(&train), &Options::default()).unwrap();
     assert!(rmse(&trained.model, &truth) < 1.25 * clean);
-    assert_eq!(trained.details["outliers"], serde_json::json!(wild));
-    assert!(trained.notices[0].contains("robust route") && trained.held_out[0].rmse < 0.8);
+    assert_eq!(trained.findings.outliers, wild);
+    assert!(
+        trained.notices[0].to_string().contains("robust route") && trained.held_out[0].rmse < 0.8
+    );
 }
 
 #[test]
@@ -84,7 +86,10 @@ fn a_glitch_in_an_input_costs_little() {
     // A budgeted model cannot warp its inputs, and says what to do.
     let notices =
         smolfit::train(&table(&train), &options("--budget 256 --folds 0")).unwrap().notices;
-    assert!(notices.iter().any(|notice| notice.contains("\"x2\" (and 1 more")), "{notices:?}");
+    assert!(
+        notices.iter().any(|notice| notice.to_string().contains("\"x2\" (and 1 more")),
+        "{notices:?}"
+    );
 }
 
 #[test]
@@ -122,7 +127,7 @@ fn a_log_is_held_out_in_blocks_so_its_error_is_not_flattered() {
     };
     let trained = smolfit::train(&table(&log(2000, 8)), &Options::default()).unwrap();
     let (reported, actual) = (trained.held_out[0].rmse, rmse(&trained.model, &log(20_000, 9)));
-    assert!(trained.notices[0].contains("blocks"));
+    assert!(trained.notices[0].to_string().contains("blocks"));
     assert!(actual < 0.65 && reported > 0.75 * actual, "reported {reported}, actual {actual}");
 }
 

@@ -190,8 +190,11 @@ fn closed_form_bandwidths_match() {
         let printed = sandbox().json(&format!("train train.csv -o m.smol {flags}"))["bandwidth"]
             .as_f64()
             .unwrap();
-        let returned = smolfit::train(&table, &options(&flags)).unwrap().details["bandwidth"]
-            .as_f64()
+        let returned = smolfit::train(&table, &options(&flags))
+            .unwrap()
+            .findings
+            .hyperparameters
+            .bandwidth
             .unwrap();
         assert_close(&[printed, returned], &[expected.as_f64().unwrap(); 2], 1e-9);
     }

@@ -43,22 +43,18 @@ fn fits_match_the_host() {
         (Penalty::ExclusiveLasso { groups: &groups }, PenaltyKind::ExclusiveLasso),
         (Penalty::Linf, PenaltyKind::Linf),
     ] {
-        let mut options = Options {
-            penalty: Some(kind),
-            lambda: Some(Choice::Value(20.0)),
-            ..Options::default()
-        };
+        let mut options = Options::builder().penalty(kind).lambda(Choice::Value(20.0));
         if matches!(kind, PenaltyKind::GroupLasso | PenaltyKind::ExclusiveLasso) {
-            options.group = vec!["x3,x5,x4".into(), "x2,x1".into()];
+            let group = |names: &[&str]| names.iter().map(|&name| name.into()).collect();
+            options = options.groups([group(&["x3", "x5", "x4"]), group(&["x2", "x1"])]);
         }
         let line = problem.penalised(penalty, 20.0).unwrap();
         assert_close(&slopes(&line), &coefficients(&train(&table, options)), 1e-3);
     }
 
     let settings = Settings { rule: Rule::Gradient, momentum: 0.5, step_size: Some(0.1) };
-    let (method, steps, step_size, momentum) =
-        (Some(Method::Gradient), Some(30), Some(0.1), Some(0.5));
-    let host = train(&table, Options { method, steps, step_size, momentum, ..Options::default() });
+    let options = Options::builder().method(Method::Gradient).steps(30);
+    let host = train(&table, options.step_size(0.1).momentum(0.5));
     assert_close(
         &slopes(&problem.descend(settings, 30, None).unwrap()),
         &coefficients(&host),

@@ -77,10 +77,9 @@ fn coefficients_are_in_the_units_of_the_file() {
         let (seconds, millivolts) = (60.0 * i as f64, (i * i % 17) as f64 * 1e3);
         [1.7e9 + seconds, millivolts, 5.0 + 0.5 * seconds - 2e-3 * millivolts][j]
     });
-    let trained =
-        train(&table(&rows), Options { lambda: Some(Choice::Value(0.0)), ..Options::default() });
+    let trained = train(&table(&rows), Options::builder().lambda(Choice::Value(0.0)));
     assert_close(&coefficients(&trained), &[0.5, -2e-3], 1e-12);
-    assert_close(&[trained.details["intercept"].as_f64().unwrap()], &[5.0 - 0.85e9], 1e-3);
+    assert_close(&[trained.findings.intercept.unwrap()], &[5.0 - 0.85e9], 1e-3);
 }
 
 /// With more inputs than rows, duplicates, and enough of them to outgrow the active-set method.
@@ -89,14 +88,12 @@ fn wide_fits_meet_the_optimality_conditions() {
     for (size, alpha) in [(60, 1.0), (300, 0.5), (1500, 0.001)] {
         let mut rows = correlated((25, size), 0.5, &[2.0, -1.0, 1.0], 0.5, 4);
         (0..25).for_each(|row| rows[(row, 5)] = rows[(row, 0)]);
-        let options = Options {
-            penalty: Some(PenaltyKind::ElasticNet),
-            alpha: Some(alpha),
-            lambda: Some(Choice::Value(0.3)),
-            no_scaling: true,
-            folds: Some(0),
-            ..Options::default()
-        };
+        let options = Options::builder()
+            .penalty(PenaltyKind::ElasticNet)
+            .alpha(alpha)
+            .lambda(Choice::Value(0.3))
+            .no_scaling(true)
+            .folds(0);
         let (slopes, (inputs, target)) =
             (coefficients(&train(&table(&rows), options)), split(&rows));
         let errors: Vec<_> =
@@ -119,9 +116,8 @@ fn leave_one_out_agrees_with_leaving_each_row_out() {
     for size in [8, 40] {
         let table = table(&correlated((24, size), 0.3, &[1.0, 1.0], 1.0, 5));
         let lambda = |rule| {
-            let options =
-                Options { lambda: Some(Choice::Rule(rule)), folds: Some(24), ..Options::default() };
-            train(&table, options).details["lambda"].as_f64().unwrap().ln()
+            let options = Options::builder().lambda(Choice::Rule(rule)).folds(24);
+            train(&table, options).findings.hyperparameters.lambda.unwrap().ln()
         };
         assert_close(&[lambda(LambdaRule::Loo)], &[lambda(LambdaRule::Cv)], 0.3);
     }

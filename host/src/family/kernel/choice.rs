@@ -2,7 +2,7 @@
 
 use super::learn::{Given, Learned};
 use super::ridge::Plan;
-use super::{Covariance, flags, methods, outliers, select};
+use super::{Covariance, methods, outliers, request, select};
 use crate::data::Data;
 use crate::error::Result;
 use crate::fit::{BandwidthRule, Choice, Job};
@@ -20,12 +20,13 @@ pub(super) struct Chosen {
     pub error: Option<f64>,
 }
 
-/// One kernel, as the flags or a bandwidth rule give it.
+/// One kernel, as the settings or a bandwidth rule give it.
 pub(super) fn plain(job: Job<'_>, data: &Data) -> Result<Chosen> {
     let options = job.options;
     let choice = options.bandwidth.unwrap_or(Choice::Rule(BandwidthRule::Cv));
-    let bandwidth =
-        flags::has_bandwidth(options).then(|| select::bandwidth(job, data, choice)).transpose()?;
+    let bandwidth = request::has_bandwidth(options)
+        .then(|| select::bandwidth(job, data, choice))
+        .transpose()?;
     Ok(Chosen {
         inputs: (0..data.inputs.columns()).collect(),
         covariance: select::plain(options, bandwidth.unwrap_or(1.0), data)?,

@@ -140,10 +140,8 @@ pub(super) fn ship(
     let mut fit = Fit::new(FamilyId::KERNEL_SUM, inputs, |writer| {
         kernel_sum::write(writer, &scales.target_offsets, &terms)
     })?;
-    fit.detail(
-        "nonzero_weights",
-        expansions.iter().map(|expansion| expansion.used_centres().len()).sum::<usize>(),
-    );
+    let used = expansions.iter().map(|expansion| expansion.used_centres().len());
+    fit.findings.nonzero_weights = Some(used.sum());
     Ok(fit)
 }
 

@@ -4,21 +4,18 @@ use super::choice::{self, Chosen, Learner};
 use super::expansion::ship;
 use super::methods::{self, Fitted};
 use super::separately::Separately;
-use super::{convex, flags, ridge, select};
+use super::{convex, request, ridge, select};
 use crate::data::Data;
-use crate::error::{Error, Result};
-use crate::fit::{Fit, Job, Method, Recipe, flag_value};
+use crate::error::{Result, TrainError};
+use crate::fit::{Fit, Hyperparameters, Job, Method, Recipe};
 use crate::text::rounded;
 
 /// Each kernel value costs time for every input, and so does learning its scale.
 const MOST_INPUTS: usize = 2_000;
 
 pub(crate) fn recipe(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
-    flags::check(job.options)?;
     if job.schema.input_names().len() > MOST_INPUTS {
-        return Err(Error::Data(format!(
-            "a kernel model takes at most {MOST_INPUTS} inputs; choose some with --inputs, or use --model linear"
-        )));
+        return Err(TrainError::TooManyInputs { most: MOST_INPUTS }.into());
     }
     Ok(match Separately::new(job) {
         Some(separately) => Box::new(separately),
@@ -44,7 +41,7 @@ impl Recipe for KernelRecipe<'_> {
             scales.centre_on_medians(&mut data.targets);
         }
         let Chosen { inputs, covariance, bandwidth, lambda, plan, error } =
-            if flags::learns(options) {
+            if request::learns(options) {
                 self.learner.choose(job, &data)?
             } else {
                 choice::plain(job, &data)?
@@ -53,8 +50,8 @@ impl Recipe for KernelRecipe<'_> {
         scales.inputs = inputs.iter().map(|&input| scales.inputs[input]).collect();
 
         let (method, mut tuning) = (options.method.unwrap_or(Method::Ridge), None);
-        let Fitted { expansion, settings, notices, curve } = match method {
-            Method::Ridge if flags::is_convex(options) => {
+        let Fitted { expansion, hyperparameters, notices, curve } = match method {
+            Method::Ridge if options.is_convex() => {
                 let (fitted, found) = convex::fit(job, &data, &covariance, plan, &mut scales)?;
                 tuning = Some(found);
                 fitted
@@ -68,15 +65,9 @@ impl Recipe for KernelRecipe<'_> {
 
         let mut fit =
             Fit { notices, unexplained: error, ..ship(&[expansion], &data, &scales, inputs)? };
-        if !curve.is_empty() {
-            fit.detail("curve", serde_json::json!(curve));
-        }
-        report(
-            &mut fit,
-            method,
-            bandwidth.map(|bandwidth| ("bandwidth", bandwidth)).into_iter().chain(settings),
-        );
-        if flags::learns(options) {
+        fit.findings.curve = curve.into_iter().map(|(steps, loss)| (steps.into(), loss)).collect();
+        report(&mut fit, method, Hyperparameters { bandwidth, ..hyperparameters });
+        if request::learns(options) {
             fit.summary.push(format!("{} learned from the rows", covariance.learned_parts()));
         }
         if let Some(tuning) = tuning {
@@ -86,14 +77,21 @@ impl Recipe for KernelRecipe<'_> {
     }
 }
 
-/// Puts the method and its settings in the summary and in `--json`.
-fn report(fit: &mut Fit, method: Method, settings: impl Iterator<Item = (&'static str, f64)>) {
-    fit.detail("method", flag_value(&method));
-    let mut words = vec![flag_value(&method)];
-    for (key, value) in settings {
-        words.push(format!("{} {}", key.replace('_', " "), rounded(value)));
-        let is_count = key.starts_with("steps");
-        if is_count { fit.detail(key, value as u64) } else { fit.detail(key, value) }
-    }
-    fit.summary.push(words.join(", "));
+/// Puts the method and its numbers in the summary and the findings.
+fn report(fit: &mut Fit, method: Method, used: Hyperparameters) {
+    let numbers = [
+        ("bandwidth", used.bandwidth),
+        ("lambda", used.lambda),
+        ("steps", used.steps.map(|steps| steps as f64)),
+        ("step size", used.step_size),
+        ("momentum", used.momentum),
+        ("time", used.time),
+        ("steps taken", used.steps_taken.map(|steps| steps as f64)),
+        ("narrowest bandwidth", used.narrowest_bandwidth),
+    ];
+    let words = numbers
+        .into_iter()
+        .filter_map(|(name, value)| Some(format!(", {name} {}", rounded(value?))));
+    fit.summary.push(format!("{method}{}", words.collect::<String>()));
+    (fit.findings.method, fit.findings.hyperparameters) = (Some(method.into()), used);
 }

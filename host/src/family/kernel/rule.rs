@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
+use super::select;
 use super::spectrum::{Criteria, Spectrum};
-use super::{flags, select};
 use crate::data::Data;
 use crate::error::Result;
 use crate::fit::{BandwidthRule, Choice, Job};
@@ -20,7 +20,6 @@ pub(crate) struct RuleChoice {
 impl RuleChoice {
     /// Follows `choice` on standardised `data`.
     pub fn new(job: Job<'_>, data: &Data, choice: Choice<BandwidthRule>) -> Result<Self> {
-        flags::check(job.options)?;
         let start = Instant::now();
         let bandwidth = select::bandwidth(job, data, choice)?;
         let seconds = start.elapsed().as_secs_f64();

@@ -4,10 +4,10 @@
 
 use super::choice::{Chosen, Learner};
 use super::expansion::ship;
-use super::{flags, ridge};
+use super::{request, ridge};
 use crate::data::Data;
 use crate::error::Result;
-use crate::fit::{Fit, Job, Recipe};
+use crate::fit::{Fit, Job, Method, Recipe};
 
 /// The model grows as the square of the targets, so more than this share one kernel.
 const MOST_TARGETS: usize = 6;
@@ -18,10 +18,10 @@ pub(super) struct Separately<'a> {
 }
 
 impl<'a> Separately<'a> {
-    /// The recipe, if there are a few targets and the flags leave the kernel and λ open.
+    /// The recipe, if there are a few targets and the settings leave the kernel and λ open.
     pub fn new(job: Job<'a>) -> Option<Self> {
         let (options, targets) = (job.options, job.schema.target_names().len());
-        let open = flags::learns(options)
+        let open = request::learns(options)
             && options.method.is_none()
             && options.lambda.is_none()
             && options.centres.is_none();
@@ -42,7 +42,7 @@ impl Recipe for Separately<'_> {
             let alone = Data { targets: data.targets.select_columns(&[target]), ..data.clone() };
             let Chosen { inputs, covariance, lambda, plan, .. } =
                 learner.choose(self.job, &alone)?;
-            let lambda = lambda.expect("no flag gives λ, so it is learned");
+            let lambda = lambda.expect("no setting gives λ, so it is learned");
             parts.push((
                 ridge::fit(self.job, &alone.select_inputs(&inputs), &covariance, lambda, plan)?
                     .expansion,
@@ -60,7 +60,7 @@ impl Recipe for Separately<'_> {
         scales.inputs = all.iter().map(|&input| scales.inputs[input]).collect();
         let mut fit =
             ship(&expansions.collect::<Vec<_>>(), &data.select_inputs(&all), &scales, all)?;
-        fit.detail("method", "ridge");
+        fit.findings.method = Some(Method::Ridge.into());
         fit.summary.push("ridge, with a kernel learned for each target".into());
         Ok(fit)
     }

@@ -62,20 +62,17 @@ impl Design for Inputs {
     }
 }
 
-/// What `--model linear` makes of these `inputs` of `data`.
+/// What the default linear fit makes of these `inputs` of `data`.
 fn fit_on(inputs: &[usize], data: &Data, schema: &Schema) -> Result<Fit> {
     let (options, schema) = (Options::default(), schema.keep_inputs(inputs));
     let mut recipe =
         super::recipe(Job { options: &options, schema: &schema, progress: &|_, _, _| {} })?;
     let mut fit = recipe.fit(&data.sample(MOST_ROWS).select_inputs(inputs))?;
     fit.inputs.iter_mut().for_each(|input| *input = inputs[*input]);
-    let slope = |input| {
-        inputs
-            .binary_search(&input)
-            .map_or(0.0.into(), |at| fit.details["coefficients"][at].clone())
-    };
-    let slopes: Vec<_> = (0..data.inputs.columns()).map(slope).collect();
-    fit.detail("coefficients", slopes);
+    fit.findings.coefficients = fit.findings.coefficients.map(|slopes| {
+        let slope = |input| inputs.binary_search(&input).map_or(0.0, |at| slopes[at]);
+        (0..data.inputs.columns()).map(slope).collect()
+    });
     Ok(Fit { path: None, ..fit })
 }
 

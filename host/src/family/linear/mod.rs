@@ -18,10 +18,10 @@ mod walker;
 pub(crate) use contender::{Line, smallest_file};
 pub use convex::tune_linear;
 use rayon::prelude::*;
-use serde_json::Value;
 
 use self::design::Design;
 use self::line::Units;
+use self::plan::Measure;
 use self::request::{Goal, Request};
 use self::target::{Outcome, Task};
 use crate::data::Data;
@@ -111,17 +111,18 @@ impl LinearRecipe<'_> {
             units.fit(&outcomes.iter().map(|outcome| outcome.line.clone()).collect::<Vec<_>>())?;
         let (inputs, targets) = (schema.input_names(), schema.target_names());
         let mut path =
-            CoefficientPath { position_name: outcomes[0].position.0, points: Vec::new() };
+            CoefficientPath { position_name: outcomes[0].position.0.into(), points: Vec::new() };
         for (index, outcome) in outcomes.into_iter().enumerate() {
             let intercept = units.intercept(&outcome.line, schema);
+            let (measure, position) = outcome.position;
             let settings = [
-                Some(outcome.position),
+                Some((measure.into(), position)),
                 outcome.alpha.map(|alpha| ("alpha", alpha)),
                 outcome.time.map(|time| ("time", time)),
             ];
-            let settings = settings.into_iter().flatten();
             let words: Vec<_> = settings
-                .clone()
+                .into_iter()
+                .flatten()
                 .map(|(name, value)| format!("{name} {}", rounded(value)))
                 .collect();
             fit.summary.push(equation(&targets[index], intercept, &outcome.line.slopes, &inputs));
@@ -129,14 +130,15 @@ impl LinearRecipe<'_> {
             fit.notices.extend(outcome.notice);
             path.points.extend(outcome.path);
             if index == 0 {
-                fit.detail("intercept", intercept);
-                fit.detail("coefficients", outcome.line.slopes);
-                fit.detail("method", outcome.method);
-                for (name, value) in settings {
-                    fit.detail(
-                        name,
-                        if name == "steps" { Value::from(value as u64) } else { value.into() },
-                    );
+                fit.findings.intercept = Some(intercept);
+                fit.findings.coefficients = Some(outcome.line.slopes);
+                fit.findings.method = Some(outcome.method);
+                let used = &mut fit.findings.hyperparameters;
+                (used.alpha, used.time) = (outcome.alpha, outcome.time);
+                match measure {
+                    Measure::Lambda => used.lambda = Some(position),
+                    Measure::Steps => used.steps = Some(position as u64),
+                    Measure::Time => used.time = Some(position),
                 }
                 if let Some(tuning) = outcome.tuning {
                     tuning.report(units.scales.target_units[0], &mut fit);

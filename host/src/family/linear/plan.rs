@@ -58,13 +58,22 @@ impl Shape {
     }
 }
 
+/// What a position on a path counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Measure {
+    Lambda,
+    Steps,
+    Time,
+}
+
 impl Plan {
     /// What a position is called, and the factor that turns it into the user's number.
-    pub fn position_unit(&self, rows: usize) -> (&'static str, f64) {
+    pub fn position_unit(&self, rows: usize) -> (Measure, f64) {
         match self {
-            Self::Ridge | Self::Penalised(_) => ("lambda", rows as f64),
-            Self::GradientFlow | Self::TimedFlow { .. } => ("time", 1.0),
-            Self::Descent(_) | Self::AdaptiveSteps { .. } => ("steps", 1.0),
+            Self::Ridge | Self::Penalised(_) => (Measure::Lambda, rows as f64),
+            Self::GradientFlow | Self::TimedFlow { .. } => (Measure::Time, 1.0),
+            Self::Descent(_) | Self::AdaptiveSteps { .. } => (Measure::Steps, 1.0),
         }
     }
 

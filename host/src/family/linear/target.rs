@@ -5,15 +5,15 @@ use rayon::prelude::*;
 use super::convex::spectral;
 use super::design::LeastSquares;
 use super::line::{Line, Units};
-use super::plan::Plan;
+use super::plan::{Measure, Plan};
 use super::request::{Goal, Request};
 use super::search::{self, Trial};
 use super::{ridge, walker};
-use crate::error::Result;
+use crate::error::{Notice, Result};
 use crate::fit::{Job, LambdaRule, PathPoint};
 use crate::math::convex::{self, Tuning};
 
-/// `--path` goes on past the chosen point for at least this many positions in all, which span a
+/// A whole path goes on past the chosen point for at least this many positions in all, which span a
 /// factor of 10⁴.
 const WHOLE_PATH: usize = 82;
 
@@ -31,13 +31,13 @@ pub struct Outcome {
     pub line: Line,
     /// Each fold's line, at the point that the other folds chose. Its held-out rows had no say.
     pub fold_lines: Vec<Line>,
-    pub method: String,
-    /// The name and value of the setting that says how far the fit went.
-    pub position: (&'static str, f64),
+    pub method: &'static str,
+    /// How far the fit went.
+    pub position: (Measure, f64),
     pub alpha: Option<f64>,
     pub time: Option<f64>,
     pub tuning: Option<Tuning>,
-    pub notice: Option<String>,
+    pub notice: Option<Notice>,
     pub path: Vec<PathPoint>,
 }
 
@@ -118,8 +118,8 @@ impl Task<'_> {
 
     fn walk(&self, plan: &Plan, destination: Destination) -> Result<Outcome> {
         let Destination { position: goal, errors, fold_lines, tuning, .. } = destination;
-        let (position_name, unit) = plan.position_unit(self.all.subset.rows());
-        let wants_path = self.job.options.path.is_some();
+        let (measure, unit) = plan.position_unit(self.all.subset.rows());
+        let wants_path = self.job.options.path;
         let is_closed_form =
             matches!(plan, Plan::Ridge) || matches!(plan, Plan::Penalised(_)) && goal == 0.0;
         let exact = is_closed_form.then(|| ridge::solve(&self.all, goal)).transpose()?;
@@ -172,22 +172,16 @@ impl Task<'_> {
 
         let notice = match (is_exact, time) {
             (true, _) => None,
-            (false, Some(time)) => Some(format!(
-                "the flow is stiff on these inputs, so it was followed only roughly, to time {}",
-                crate::text::rounded(time)
-            )),
-            (false, None) => Some(
-                "the fit ran out of steps short of its optimum; a larger --lambda converges sooner"
-                    .into(),
-            ),
+            (false, Some(time)) => Some(Notice::StiffFlow { time }),
+            (false, None) => Some(Notice::LinearUnconverged),
         };
         Ok(Outcome {
             line: chosen.expect("the goal is among the positions"),
             fold_lines,
-            method: self.request.plans[destination.plan].0.clone(),
-            position: (position_name, goal * unit),
+            method: self.request.plans[destination.plan].0,
+            position: (measure, goal * unit),
             alpha: plan.alpha(),
-            time: time.filter(|_| position_name != "time"),
+            time: time.filter(|_| measure != Measure::Time),
             tuning,
             notice,
             path,

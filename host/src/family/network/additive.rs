@@ -6,13 +6,13 @@ use smolfit_core::penalty::Penalty as Proximal;
 
 use super::components::{Explanation, groups};
 use super::net::Net;
-use super::options::{pace, strength};
+use super::options::{pace, starting_units, strength};
 use super::pruning::{Candidate, Pruning, adaptive_cost, search};
 use super::sample::Split;
 use super::trainer::{Pace, Penalty, Trainer};
 use super::{Design, Found, Polish, Rows, ship};
 use crate::data::Data;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::fit::{Fit, Job, PenaltyKind};
 
 pub struct Additive<'a> {
@@ -25,36 +25,14 @@ pub struct Additive<'a> {
 }
 
 impl<'a> Additive<'a> {
-    pub fn new(job: Job<'a>) -> Result<Self> {
+    pub fn new(job: Job<'a>) -> Self {
         let options = job.options;
-        let flags = [
-            "hidden",
-            "optimiser",
-            "precision",
-            "lambda",
-            "penalty",
-            "gamma",
-            "step-size",
-            "momentum",
-        ];
-        options.allow_only(&flags, "an additive model")?;
-        let gamma = match (options.penalty.unwrap_or(PenaltyKind::AdaptiveLasso), options.gamma) {
-            (PenaltyKind::Lasso, None) => 0.0,
-            (PenaltyKind::AdaptiveLasso, None) => 2.0,
-            (PenaltyKind::AdaptiveLasso, Some(gamma @ 0.0..=4.0)) => gamma as f32,
-            _ => {
-                return Err(Error::Usage(
-                    "an additive model takes --penalty lasso, or adaptive-lasso with --gamma from 0 to 4".into(),
-                ));
-            }
+        let gamma = match options.penalty {
+            Some(PenaltyKind::Lasso) => 0.0,
+            _ => options.gamma.unwrap_or(2.0) as f32,
         };
-        Ok(Self {
-            job,
-            units: options.network.starting_units()?,
-            lambda: strength(options.lambda, "lambda")?,
-            gamma,
-            pace: pace(options, 0.03)?,
-        })
+        let (units, lambda) = (starting_units(options), strength(options.lambda));
+        Self { job, units, lambda, gamma, pace: pace(options, 0.03) }
     }
 }
 
@@ -68,7 +46,7 @@ impl Design for Additive<'_> {
 
     fn ship(&self, found: &Found, rows: &Rows<'_>) -> Result<Fit> {
         let explanation = Explanation::new(&found.net, rows);
-        let precision = self.job.options.network.precision;
+        let precision = self.job.options.precision;
         let mut fit = ship::network(&found.net, rows, &explanation.linear, precision)?;
         explanation.report(&self.job.schema.input_names(), &mut fit);
         Ok(fit)

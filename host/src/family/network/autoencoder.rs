@@ -3,14 +3,14 @@
 use smolfit_core::model::network::Activation::{Linear, Tanh};
 
 use super::net::Net;
-use super::options::{MOST_UNITS, pace, strength};
+use super::options::{pace, starting_units, strength};
 use super::pruning::{Candidate, Pruning, adaptive_cost, search};
 use super::sample::Split;
 use super::trainer::{Pace, Penalty, Trainer};
 use super::{Design, Found, Polish, Rows, paths, ship};
 use crate::data::Data;
-use crate::error::{Error, Result};
-use crate::fit::{Fit, Job};
+use crate::error::{Result, SettingsError, TrainError};
+use crate::fit::{Fit, Job, MOST_UNITS};
 
 pub struct PathLasso<'a> {
     job: Job<'a>,
@@ -23,26 +23,21 @@ pub struct PathLasso<'a> {
 impl<'a> PathLasso<'a> {
     pub fn new(job: Job<'a>) -> Result<Self> {
         let options = job.options;
-        let flags =
-            ["latent", "hidden", "optimiser", "precision", "lambda", "step-size", "momentum"];
-        options.allow_only(&flags, "an autoencoder")?;
         let channels = job.schema.input_names().len();
         if channels < 2 {
-            return Err(Error::Data("an autoencoder needs two or more columns of numbers".into()));
+            return Err(TrainError::TooFewColumnsToEncode.into());
         }
         let most = MOST_UNITS.min(channels - 1);
-        let latents = options.network.latent.unwrap_or(most.min(2));
+        let latents = options.latent.unwrap_or(most.min(2));
         if !(1..=most).contains(&latents) {
-            return Err(Error::Usage(format!(
-                "with {channels} inputs, --latent must be from 1 to {most}"
-            )));
+            return Err(SettingsError::Latents { inputs: channels, most }.into());
         }
         Ok(Self {
             job,
-            units: options.network.starting_units()?,
+            units: starting_units(options),
             latents,
-            lambda: strength(options.lambda, "lambda")?,
-            pace: pace(options, 0.03)?,
+            lambda: strength(options.lambda),
+            pace: pace(options, 0.03),
         })
     }
 }
@@ -55,7 +50,7 @@ impl Design for PathLasso<'_> {
     }
 
     fn ship(&self, found: &Found, rows: &Rows<'_>) -> Result<Fit> {
-        ship::autoencoder(found, rows, self.job.options.network.precision)
+        ship::autoencoder(found, rows, self.job.options.precision)
     }
 }
 

@@ -4,7 +4,7 @@ use super::Rows;
 use super::net::Net;
 use super::pass::sweep;
 use crate::fit::Fit;
-use crate::model::components::{Component, components, to_json, widest};
+use crate::model::components::{Term, components, widest, with_names};
 
 /// An input is a linear term if the slope along it varies by less than this share of its mean.
 const LINEAR_VARIATION: f64 = 0.2;
@@ -16,7 +16,7 @@ pub fn groups(net: &Net) -> Vec<Vec<usize>> {
 
 /// What an additive network does on its training rows. Each list has an entry for every input.
 pub struct Explanation {
-    components: Vec<Component>,
+    components: Vec<Term>,
     pub linear: Vec<bool>,
     /// The mean |∂f/∂x| over rows and targets, both in standard deviations.
     importance: Vec<f64>,
@@ -57,12 +57,12 @@ impl Explanation {
         }
     }
 
-    /// Adds the findings to the summary and to the JSON.
+    /// Adds this to the summary and the findings of `fit`.
     pub fn report(&self, names: &[String], fit: &mut Fit) {
-        let mut components = to_json(&self.components, names);
+        let mut components = with_names(&self.components, names);
         for (index, term) in self.components.iter().enumerate().filter(|(_, term)| term.linear) {
             let slope = self.slopes[term.inputs[0]];
-            components[index]["slope"] = slope.into();
+            components[index].slope = Some(slope);
             fit.summary.push(format!("c{} = {}", index + 1, crate::text::rounded(slope)));
         }
         let mut ranked: Vec<_> =
@@ -73,7 +73,7 @@ impl Explanation {
         if !ranked.is_empty() {
             fit.summary.push(format!("importance: {}", ranked.join(", ")));
         }
-        fit.detail("components", components);
-        fit.detail("importance", self.importance.clone());
+        fit.findings.model.components = Some(components);
+        fit.findings.importance = Some(self.importance.clone());
     }
 }

@@ -68,7 +68,7 @@ impl Contender for Entrant {
         }
         let Some(hidden) = self.hidden_layers(training, limit) else { return Ok(None) };
         let sample = &*self.sample.get_or_insert_with(|| Sample::as_given(&training.practice));
-        let pace = pace(&Options::default(), adam_rate(&hidden))?;
+        let pace = pace(&Options::default(), adam_rate(&hidden));
         let drafts = self.activations.par_iter().map(|&activation| {
             let shape = shape(&hidden, activation, sample.targets.len());
             let net = Net::random(sample.inputs.len(), &shape, &mut training.data.rng(74));

@@ -22,14 +22,13 @@ mod tests;
 mod trainer;
 
 pub(crate) use contender::Entrant;
-use serde_json::{Map, Value};
 
 use self::net::Net;
 use self::sample::{Sample, Split};
 use self::trainer::{Pace, Penalty, Trainer};
 use crate::data::{Data, Scales, Table};
-use crate::error::{Error, Result};
-use crate::fit::{Fit, Job, Recipe};
+use crate::error::{Error, Result, SettingsError, TrainError};
+use crate::fit::{Fit, Hyperparameters, Job, Recipe};
 
 /// One kind of network: how to find it, and how to ship it.
 trait Design {
@@ -48,8 +47,9 @@ struct Found {
     errors: Vec<f32>,
     /// How to go on training it on more rows.
     polish: Polish,
-    /// What was chosen, for `--json`.
-    details: Map<String, Value>,
+    hyperparameters: Hyperparameters,
+    /// Of early stopping, as in [`Findings::curve`](crate::fit::Findings::curve).
+    curve: Vec<(u64, f64)>,
 }
 
 #[derive(Clone, Debug)]
@@ -102,7 +102,8 @@ impl<D: Design> NetworkRecipe<D> {
             return Err(diverged());
         }
         let mut fit = self.design.ship(found, &rows)?;
-        fit.details.extend(found.details.clone());
+        fit.findings.hyperparameters = found.hyperparameters;
+        fit.findings.curve.clone_from(&found.curve);
         Ok(fit)
     }
 }
@@ -118,7 +119,7 @@ fn are_alike(old: &Scales, new: &Scales) -> bool {
 }
 
 fn diverged() -> Error {
-    Error::Data("training diverged; lower --step-size, or leave it out".into())
+    TrainError::NetworkDiverged.into()
 }
 
 fn boxed<'a>(design: impl Design + 'a) -> Box<dyn Recipe + 'a> {
@@ -128,25 +129,22 @@ fn boxed<'a>(design: impl Design + 'a) -> Box<dyn Recipe + 'a> {
 /// What an autoencoder trains on: `table`, with its inputs as targets.
 pub(crate) fn mirrored(table: &Table) -> Result<Table> {
     if table.targets.columns() > 0 {
-        return Err(Error::Usage(
-            "--target does not apply to an autoencoder, which rebuilds its inputs; leave it out"
-                .into(),
-        ));
+        return Err(SettingsError::AutoencoderTarget.into());
     }
     Ok(table.mirrored())
 }
 
-/// `--model network`
+/// A dense network.
 pub(crate) fn plain(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
-    plain::Plain::new(job).map(boxed)
+    Ok(boxed(plain::Plain::new(job)))
 }
 
-/// `--model additive`
+/// A sparse additive network.
 pub(crate) fn additive(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
-    additive::Additive::new(job).map(boxed)
+    Ok(boxed(additive::Additive::new(job)))
 }
 
-/// `--model autoencoder`
+/// A path lasso autoencoder.
 pub(crate) fn autoencoder(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
     autoencoder::PathLasso::new(job).map(boxed)
 }

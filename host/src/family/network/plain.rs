@@ -1,7 +1,6 @@
 //! A dense network, stopped early.
 
 use rayon::prelude::*;
-use serde_json::{Map, json};
 use smolfit_core::model::network::Activation;
 
 use super::net::Net;
@@ -12,8 +11,9 @@ use super::sample::Split;
 use super::trainer::{Penalty, Stopped, stop_early};
 use super::{Design, Found, Polish, Rows, diverged, ship};
 use crate::data::Data;
-use crate::error::{Error, Result};
-use crate::fit::{Fit, Job};
+use crate::error::Result;
+use crate::fit::{Fit, Hyperparameters, Job};
+use crate::text::widened;
 
 /// The strengths of the Jacobian penalty to choose from.
 const JACOBIAN_STRENGTHS: [f32; 5] = [1e-4, 1e-3, 1e-2, 3e-2, 1e-1];
@@ -26,37 +26,14 @@ pub struct Plain<'a> {
 }
 
 impl<'a> Plain<'a> {
-    pub fn new(job: Job<'a>) -> Result<Self> {
-        let options = job.options;
-        let flags = [
-            "hidden",
-            "activation",
-            "jacobian",
-            "optimiser",
-            "precision",
-            "lambda",
-            "steps",
-            "step-size",
-            "momentum",
-        ];
-        options.allow_only(&flags, "a network")?;
-        let jacobian = |lambda| Some(Penalty::Jacobian(lambda));
-        let penalties = match options.network.jacobian {
-            None => vec![strength(options.lambda, "lambda")?.map(Penalty::Ridge)],
-            Some(_) if options.lambda.is_some() => {
-                return Err(Error::Usage(
-                    "--jacobian takes the place of --lambda; give one".into(),
-                ));
-            }
-            choice => match strength(choice, "jacobian")? {
-                Some(lambda) => vec![jacobian(lambda)],
-                None => JACOBIAN_STRENGTHS.map(jacobian).to_vec(),
-            },
+    pub fn new(job: Job<'a>) -> Self {
+        let (options, jacobian) = (job.options, |lambda| Some(Penalty::Jacobian(lambda)));
+        let penalties = match (options.jacobian, strength(options.jacobian)) {
+            (None, _) => vec![strength(options.lambda).map(Penalty::Ridge)],
+            (_, Some(lambda)) => vec![jacobian(lambda)],
+            _ => JACOBIAN_STRENGTHS.map(jacobian).to_vec(),
         };
-        if options.steps == Some(0) {
-            return Err(Error::Usage("--steps must be at least 1".into()));
-        }
-        Ok(Self { job, hidden: options.network.hidden_layers()?.to_vec(), penalties })
+        Self { job, hidden: options.hidden.clone(), penalties }
     }
 
     fn hidden_layers(&self, data: &Data) -> Vec<usize> {
@@ -69,8 +46,8 @@ impl<'a> Plain<'a> {
 impl Design for Plain<'_> {
     fn search(&self, data: &Data, split: &Split) -> Result<Found> {
         let (options, hidden) = (self.job.options, self.hidden_layers(data));
-        let pace = pace(options, adam_rate(&hidden))?;
-        let activations = match options.network.activation {
+        let pace = pace(options, adam_rate(&hidden));
+        let activations = match options.activation {
             Some(kind) => vec![kind.into()],
             None => vec![Activation::Tanh, Activation::Relu],
         };
@@ -104,14 +81,13 @@ impl Design for Plain<'_> {
             .ok_or_else(diverged)?;
 
         let penalty = penalty_at(penalty, best.loss);
-        let mut details = Map::new();
-        details.insert("steps".into(), best.steps.into());
-        details.insert("curve".into(), json!(best.curve));
+        let mut hyperparameters =
+            Hyperparameters { steps: Some(best.steps as u64), ..Default::default() };
         match penalty {
-            Penalty::Jacobian(lambda) => details.insert("jacobian".into(), lambda.into()),
-            Penalty::Ridge(lambda) => details.insert("lambda".into(), lambda.into()),
-            _ => None,
-        };
+            Penalty::Jacobian(lambda) => hyperparameters.jacobian = Some(widened(lambda)),
+            Penalty::Ridge(lambda) => hyperparameters.lambda = Some(widened(lambda)),
+            _ => {}
+        }
         Ok(Found {
             errors: squared_errors(&best.net, &split.held_out),
             polish: Polish {
@@ -120,12 +96,13 @@ impl Design for Plain<'_> {
                 penalty,
             },
             net: best.net,
-            details,
+            hyperparameters,
+            curve: best.curve.iter().map(|&(steps, loss)| (steps as u64, widened(loss))).collect(),
         })
     }
 
     fn ship(&self, found: &Found, rows: &Rows<'_>) -> Result<Fit> {
-        ship::network(&found.net, rows, &[], self.job.options.network.precision)
+        ship::network(&found.net, rows, &[], self.job.options.precision)
     }
 }
 

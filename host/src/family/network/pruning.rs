@@ -1,13 +1,13 @@
 //! Choosing how hard to prune, on held-out rows.
 
 use rayon::prelude::*;
-use serde_json::Map;
 
 use super::net::Net;
 use super::pass::{mean, squared_errors};
 use super::sample::Split;
 use super::{Found, Polish};
-use crate::fit::Progress;
+use crate::fit::{Hyperparameters, Progress};
+use crate::text::widened;
 
 /// A pruned network, and how it does.
 #[derive(Clone, Debug)]
@@ -30,8 +30,9 @@ impl Candidate {
 
     /// The result of a search that chose this.
     pub fn found(self, polish: Polish) -> Found {
-        let details = Map::from_iter([("lambda".into(), self.lambda.into())]);
-        Found { net: self.net, errors: self.errors, polish, details }
+        let hyperparameters =
+            Hyperparameters { lambda: Some(widened(self.lambda)), ..Default::default() };
+        Found { net: self.net, errors: self.errors, polish, hyperparameters, curve: Vec::new() }
     }
 
     /// Whether the held-out rows leave it plausible that this loses no more than `slack` to `best`:

@@ -9,7 +9,7 @@ use super::coding::{Port, ScaledNetwork, peaks};
 use super::net::Net;
 use super::pass::{squared_errors, sweep};
 use super::{Found, Rows};
-use crate::error::{Error, Result};
+use crate::error::{Result, TrainError};
 use crate::fit::{Fit, Precision};
 
 /// 16 bits must keep each target's squared error within this factor of that in `f32`.
@@ -114,9 +114,7 @@ fn choose(
         (_, Some(Precision::F32)) | (None, None) => return Ok(wide),
         (Some(narrow), Some(Precision::I16)) => return Ok(narrow),
         (None, Some(Precision::I16)) => {
-            return Err(Error::Data(
-                "this network's weights do not fit 16 bits; leave out --precision".into(),
-            ));
+            return Err(TrainError::WeightsOutgrow16Bits.into());
         }
         (Some(narrow), None) => narrow,
     };

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Loss, Tuning, tune};
-use crate::error::{Error, Result};
+use crate::error::{Result, SettingsError};
 use crate::math::Matrix;
 use crate::math::linalg::{self, Eigen, Mat, MatRef, Par};
 
@@ -71,9 +71,7 @@ pub(crate) fn check(held_out: &[Vec<usize>], rows: usize) -> Result<()> {
     if !held_out.is_empty() && held_out.iter().all(is_valid) {
         return Ok(());
     }
-    Err(Error::Usage(format!(
-        "convex tuning must hold out some of the {rows} rows, in ascending order, but not all"
-    )))
+    Err(SettingsError::HeldOutRows { rows }.into())
 }
 
 pub(crate) fn check_numbers(matrix: &Matrix, target: &[f64]) -> Result<()> {

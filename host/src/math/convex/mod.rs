@@ -6,16 +6,30 @@ mod chain;
 mod folds;
 mod relaxation;
 
-use clap::ValueEnum;
 pub use folds::tune_kernel;
 pub(crate) use folds::{Spectral, check, check_numbers, tune_shared};
 use serde::Serialize;
+use strum::{Display, EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 use self::chain::Chain;
 use crate::error::Result;
 
 /// How a held-out error counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Display,
+    EnumMessage,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 #[serde(rename_all = "lowercase")]
 pub enum Loss {
     /// By its square, which makes a quadratic programme.

@@ -11,7 +11,7 @@ use smolfit_core::vector::add_scaled;
 
 use super::Loss;
 use super::chain::Chain;
-use crate::error::{Error, Result};
+use crate::error::{Result, TrainError};
 use crate::math::linalg::{self, Mat, Par};
 
 const MAX_KNOTS: usize = 320;
@@ -205,7 +205,7 @@ impl Programme {
             &cones,
             settings,
         )
-        .map_err(|error| Error::Data(format!("convex tuning failed ({error}); try --lambda cv")))?;
+        .map_err(|error| TrainError::ConvexSolver { cause: error.to_string() })?;
         solver.solve();
         let is_optimal =
             matches!(solver.solution.status, SolverStatus::Solved | SolverStatus::AlmostSolved);

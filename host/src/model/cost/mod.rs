@@ -50,6 +50,7 @@ impl Model {
     }
 
     /// What [`cost`](Self::cost) is worked out from. The names may change in any release.
+    #[doc(hidden)]
     pub fn cost_counts(&self) -> BTreeMap<String, usize> {
         counts::of(&self.core())
     }

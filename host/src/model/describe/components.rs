@@ -1,10 +1,10 @@
 //! The terms of an additive network.
 
-use serde_json::{Value, json};
+use super::Component;
 
 /// One term of the sum.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Component {
+pub struct Term {
     pub inputs: Vec<usize>,
     pub linear: bool,
 }
@@ -22,19 +22,18 @@ pub fn widest(mut sets: Vec<Vec<usize>>) -> Vec<Vec<usize>> {
 }
 
 /// The terms of a network whose units read `sets`, once the `linear` inputs are split off.
-pub fn components(mut sets: Vec<Vec<usize>>, linear: &[bool]) -> Vec<Component> {
+pub fn components(mut sets: Vec<Vec<usize>>, linear: &[bool]) -> Vec<Term> {
     sets.iter_mut().for_each(|set| set.retain(|&input| !linear[input]));
-    let curved = widest(sets).into_iter().map(|inputs| Component { inputs, linear: false });
+    let curved = widest(sets).into_iter().map(|inputs| Term { inputs, linear: false });
     let straight = (0..linear.len()).filter(|&input| linear[input]);
-    let mut all: Vec<_> = curved
-        .chain(straight.map(|input| Component { inputs: vec![input], linear: true }))
-        .collect();
+    let mut all: Vec<_> =
+        curved.chain(straight.map(|input| Term { inputs: vec![input], linear: true })).collect();
     all.sort();
     all
 }
 
 /// Such as `c1·speed + f2(pressure, humidity)`.
-pub fn formula(components: &[Component], names: &[String]) -> String {
+pub fn formula(components: &[Term], names: &[String]) -> String {
     let terms = components.iter().zip(1..).map(|(component, number)| {
         let inputs = named(&component.inputs, names).join(", ");
         if component.linear {
@@ -46,12 +45,15 @@ pub fn formula(components: &[Component], names: &[String]) -> String {
     if components.is_empty() { "a constant".into() } else { terms.collect::<Vec<_>>().join(" + ") }
 }
 
-pub fn to_json(components: &[Component], names: &[String]) -> Value {
-    let entry =
-        |term: &Component| json!({"inputs": named(&term.inputs, names), "linear": term.linear});
-    components.iter().map(entry).collect()
+pub fn with_names(terms: &[Term], names: &[String]) -> Vec<Component> {
+    let component = |term: &Term| Component {
+        inputs: named(&term.inputs, names),
+        linear: term.linear,
+        slope: None,
+    };
+    terms.iter().map(component).collect()
 }
 
-pub fn named<'a>(inputs: &[usize], names: &'a [String]) -> Vec<&'a str> {
-    inputs.iter().map(|&input| names[input].as_str()).collect()
+pub fn named(inputs: &[usize], names: &[String]) -> Vec<String> {
+    inputs.iter().map(|&input| names[input].clone()).collect()
 }

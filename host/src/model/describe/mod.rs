@@ -1,9 +1,10 @@
 //! A model in words.
 
 pub(crate) mod components;
+mod findings;
 mod network;
 
-use serde_json::{Map, Value};
+pub use findings::{Component, Latent, ModelFindings};
 use smolfit_core::kernel::{Radial, Shape};
 use smolfit_core::model::network::Feedforward;
 use smolfit_core::model::{Any, compact};
@@ -14,7 +15,7 @@ use self::network::{
 use super::Model;
 
 impl Model {
-    /// The family's name, as `--model` spells it.
+    /// The family's name, such as `kernel` or `linear`.
     pub fn family_name(&self) -> &'static str {
         match self.core().body() {
             Any::KernelSum(_) => "kernel",
@@ -27,15 +28,14 @@ impl Model {
         }
     }
 
-    /// What the bytes say of an additive model's `components` or an autoencoder's `latents`, under
-    /// the keys of `smolfit inspect --json`.
-    pub fn findings(&self) -> Map<String, Value> {
+    /// What the bytes say of an additive model's components or an autoencoder's latents.
+    pub fn findings(&self) -> ModelFindings {
         match self.core().body() {
             Any::Network(body) => network_findings(body.stack(), self.schema()),
             Any::NetworkF32(body) => network_findings(body.stack(), self.schema()),
             Any::Autoencoder(body) => autoencoder_findings(body, self.schema()),
             Any::AutoencoderF32(body) => autoencoder_findings(body, self.schema()),
-            _ => Map::new(),
+            _ => ModelFindings::default(),
         }
     }
 

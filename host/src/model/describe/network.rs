@@ -1,13 +1,14 @@
 //! What a stored network is made of, read from its bytes.
 
-use serde_json::{Map, Value, json};
 use smolfit_core::model::Autoencoder;
 use smolfit_core::model::network::{Activation, Feedforward, Layer, Stack, Weight};
 
-use super::components::{Component, components, formula, named, to_json};
+use super::components::{Term, components, formula, named, with_names};
+use super::{Latent, ModelFindings};
 use crate::data::Schema;
+use crate::text::{rounded, widened};
 
-/// The family's name, as `--model` spells it.
+/// The family's name.
 pub fn network_name<W: Weight>(stack: &Stack<'_, W>) -> &'static str {
     if stack.linear_inputs().is_some() { "additive" } else { "network" }
 }
@@ -41,32 +42,35 @@ pub fn autoencoder_structure<'a, N: Feedforward<'a>>(
         "autoencoder to {}, from {}; 99% of reconstruction errors are within {}",
         latents.collect::<Vec<_>>().join(", "),
         links_in_words::<N::Weight>(links),
-        crate::text::rounded(body.error_limit().into()),
+        rounded(body.error_limit().into()),
     )
 }
 
 /// An additive model's `components`.
-pub fn network_findings<W: Weight>(stack: &Stack<'_, W>, schema: &Schema) -> Map<String, Value> {
-    let entry = |terms: Vec<_>| ("components".into(), to_json(&terms, &schema.input_names()));
-    stored_components(stack).map(entry).into_iter().collect()
+pub fn network_findings<W: Weight>(stack: &Stack<'_, W>, schema: &Schema) -> ModelFindings {
+    let components =
+        stored_components(stack).map(|terms| with_names(&terms, &schema.input_names()));
+    ModelFindings { components, ..ModelFindings::default() }
 }
 
 /// An autoencoder's `latents` and `error_limit`.
 pub fn autoencoder_findings<'a, N: Feedforward<'a>>(
     body: &Autoencoder<'a, N>,
     schema: &Schema,
-) -> Map<String, Value> {
+) -> ModelFindings {
     let names = schema.input_names();
-    let latents = stored_latents(body).into_iter().zip(1..).map(
-        |(inputs, number)| json!({"name": format!("z{number}"), "inputs": named(&inputs, &names)}),
-    );
-    Map::from_iter([
-        ("latents".into(), latents.collect()),
-        ("error_limit".into(), body.error_limit().into()),
-    ])
+    let latents = stored_latents(body).into_iter().zip(1..).map(|(inputs, number)| Latent {
+        name: format!("z{number}"),
+        inputs: named(&inputs, &names),
+    });
+    ModelFindings {
+        latents: Some(latents.collect()),
+        error_limit: Some(widened(body.error_limit())),
+        ..ModelFindings::default()
+    }
 }
 
-fn stored_components<W: Weight>(stack: &Stack<'_, W>) -> Option<Vec<Component>> {
+fn stored_components<W: Weight>(stack: &Stack<'_, W>) -> Option<Vec<Term>> {
     let linear: Vec<bool> = stack.linear_inputs()?.collect();
     Some(components(sources(stack.layers().next()?), &linear))
 }

@@ -5,12 +5,12 @@ use crate::family::linear::Line;
 use crate::family::{network, polynomial};
 use crate::fit::{Contender, ModelKind, Options, Precision};
 
-/// The contenders that `--model` and `--precision` allow. With too few rows to judge by, only a
+/// The contenders that the model and precision allow. With too few rows to judge by, only a
 /// line can be trusted.
 pub(super) fn contenders(options: &Options, can_judge: bool) -> Vec<Box<dyn Contender>> {
     let allows = |model, precision| {
         options.model.is_none_or(|wanted| wanted == model)
-            && options.network.precision.is_none_or(|wanted| wanted == precision)
+            && options.precision.is_none_or(|wanted| wanted == precision)
             && (can_judge || model == ModelKind::Linear)
     };
     let is_alone = options.model.is_some();

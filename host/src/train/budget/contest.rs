@@ -1,14 +1,13 @@
 //! Letting every contender propose a model for a size limit, and judging them on held-out rows.
 
 use rayon::prelude::*;
-use serde_json::{Value, json};
 use smolfit_core::model::FamilyId;
 
 use super::contenders::contenders;
 use crate::data::{Data, Fold};
-use crate::error::{Error, Result};
+use crate::error::{Result, TrainError};
 use crate::fit::pilot::TrainingSet;
-use crate::fit::{Contender, Errors, Job, Proposal, SizeLimit, file_bytes};
+use crate::fit::{Contender, Errors, Job, Proposal, SizeLimit, TriedSize, file_bytes};
 
 /// With fewer rows, none are held out.
 const FEWEST_ROWS: usize = 6;
@@ -39,7 +38,7 @@ pub struct Entry {
     pub bytes: usize,
     /// On the held-out rows of every fold.
     pub errors: Errors,
-    /// The worst error on held-out rows and, under `--max-error`, on the first's training rows.
+    /// The worst error on held-out rows and, under a tolerance, on the first's training rows.
     pub worst: f64,
 }
 
@@ -49,9 +48,7 @@ impl<'a> Contest<'a> {
         (job.progress)("studying the data", 0, 1);
         let can_judge = data.rows() >= FEWEST_ROWS;
         if contenders(job.options, can_judge).is_empty() {
-            return Err(Error::Data(format!(
-                "with fewer than {FEWEST_ROWS} rows only a line in f32 can be fitted; leave out --model and --precision"
-            )));
+            return Err(TrainError::TooFewRowsToChoose { needed: FEWEST_ROWS }.into());
         }
         let count = (data.rows() / MOST_HELD_OUT).max(5);
         let folds: Vec<Fold> = match can_judge {
@@ -105,8 +102,8 @@ impl<'a> Contest<'a> {
         Ok(&self.entries[earlier..])
     }
 
-    /// Every entry's size and error, for `--json`.
-    fn sizes(&self, chosen: usize) -> Value {
+    /// Every entry's size and error.
+    fn sizes(&self, chosen: usize) -> Vec<TriedSize> {
         let size = |(index, entry): (usize, &Entry)| {
             let family = match entry.proposals[0].fit.family {
                 FamilyId::LINEAR => "linear",
@@ -115,7 +112,12 @@ impl<'a> Contest<'a> {
                 FamilyId::COMPACT_F32 => "compact, f32",
                 _ => "network",
             };
-            json!({"family": family, "bytes": entry.bytes, "rmse": entry.errors.score(), "chosen": index == chosen})
+            TriedSize {
+                family,
+                bytes: entry.bytes,
+                rmse: entry.errors.score(),
+                chosen: index == chosen,
+            }
         };
         self.entries.iter().enumerate().map(size).collect()
     }
@@ -124,7 +126,7 @@ impl<'a> Contest<'a> {
     pub fn award(mut self, index: usize) -> (Entry, TrainingSet, Vec<Vec<usize>>) {
         let held_out = self.splits.iter().map(|split| split.held_out_rows.clone()).collect();
         let sizes = self.sizes(index);
-        self.entries[index].proposals[0].fit.detail("sizes", sizes);
+        self.entries[index].proposals[0].fit.findings.sizes = sizes;
         (self.entries.swap_remove(index), self.splits.swap_remove(0).training, held_out)
     }
 }

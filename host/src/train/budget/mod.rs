@@ -1,4 +1,4 @@
-//! `--budget` and `--max-error`: choosing the family, size, inputs and number format.
+//! Under a budget or a tolerance: choosing the family, size, inputs and number format.
 //!
 //! A [`contest`] offers several size limits to each of the [`contenders`], and judges what they
 //! propose on held-out rows. The [`search`] says which limits, and who wins. The winner then learns
@@ -10,55 +10,33 @@ mod search;
 
 use self::contest::Contest;
 use crate::data::Data;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, TrainError};
 use crate::family::kernel::outliers;
 use crate::family::linear;
 use crate::fit::pilot::TrainingSet;
-use crate::fit::{
-    Bytes, CrossValidated, Errors, Fit, Job, Proposal, Recipe, SizeLimit, flag_value,
-};
+use crate::fit::{Bytes, CrossValidated, Errors, Fit, Job, Proposal, Recipe, SizeLimit};
 use crate::text::rounded;
 
 /// The held-out rows that it takes to compare RMSEs, and to trust a worst error.
 const ROWS_TO_COMPARE: usize = 60;
 const ROWS_TO_PROMISE: usize = 150;
 
-/// The recipe for `--budget` alone.
+/// The recipe for a budget alone.
 pub(crate) fn within_budget(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
     Ok(Box::new(WithinBudget { job, limit: limit(job)?, winner: None }))
 }
 
-/// The recipe for `--max-error`, with or without `--budget`.
+/// The recipe for a tolerance, with or without a budget.
 pub(crate) fn within_tolerance(job: Job<'_>, tolerance: f64) -> Result<Box<dyn Recipe + '_>> {
-    if !(tolerance > 0.0 && tolerance.is_finite()) {
-        return Err(Error::Usage("--max-error must be above 0, in the units of the target".into()));
-    }
     Ok(Box::new(WithinTolerance { job, limit: limit(job)?, tolerance }))
 }
 
-/// The largest size limit to try. It fails if the flags leave no model possible.
+/// The largest size limit to try. It fails if the budget holds no model.
 fn limit(job: Job<'_>) -> Result<SizeLimit<'_>> {
-    let options = job.options;
-    options.allow_only(&["precision"], "a model chosen by --budget or --max-error")?;
-    if let Some(model) = options.model
-        && contenders::contenders(options, true).is_empty()
-    {
-        let precision = options
-            .network
-            .precision
-            .map(|format| format!(" with --precision {}", flag_value(&format)));
-        return Err(Error::Usage(format!(
-            "--budget and --max-error do not apply to --model {}{}",
-            flag_value(&model),
-            precision.unwrap_or_default()
-        )));
-    }
-    let bytes = options.budget.map_or(usize::MAX, |Bytes(bytes)| bytes);
+    let bytes = job.options.budget.map_or(usize::MAX, |Bytes(bytes)| bytes);
     let smallest = linear::smallest_file(job.schema);
     if bytes < smallest {
-        return Err(Error::Data(format!(
-            "no model fits in {bytes} bytes; with these columns and their names, the minimum is --budget {smallest}"
-        )));
+        return Err(TrainError::BudgetTooSmall { bytes, smallest }.into());
     }
     Ok(SizeLimit { bytes: bytes.min(search::LARGEST_LIMIT.max(smallest)), schema: job.schema })
 }
@@ -82,7 +60,7 @@ impl Winner {
         (job.progress)("training the chosen model", 0, 1);
         let (mut proposal, training) = (self.proposal, self.training.extend(data.clone()));
         let mut fit = proposal.design.finish(&training, job)?;
-        fit.detail("sizes", proposal.fit.details.get("sizes").cloned());
+        fit.findings.sizes.clone_from(&proposal.fit.findings.sizes);
         if limit.holds(&fit) && !is_worse(&fit)? {
             proposal.fit = fit;
         }
@@ -91,10 +69,7 @@ impl Winner {
 }
 
 fn nothing_fits(limit: SizeLimit<'_>) -> Error {
-    Error::Data(format!(
-        "no model of this kind fits in {} bytes; raise --budget, or leave out --model and --precision",
-        limit.bytes
-    ))
+    TrainError::NothingFits { bytes: limit.bytes }.into()
 }
 
 /// The most accurate model within a size limit, or a smaller one that is as good.

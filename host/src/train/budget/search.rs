@@ -3,8 +3,7 @@
 use smolfit_core::model::FamilyId;
 
 use super::contest::{Contest, Entry};
-use crate::error::{Error, Result};
-use crate::text::rounded;
+use crate::error::{Result, TrainError};
 
 /// No contender has a use for more.
 pub const LARGEST_LIMIT: usize = 64 << 10;
@@ -19,8 +18,8 @@ const NETWORK_MARGIN: f64 = 1.02;
 /// The search for a tolerance starts here.
 const FIRST_LIMIT: usize = 1024;
 
-/// Shrinks the size limit from `budget` for as long as that costs no accuracy, and returns the index of
-/// the smallest entry that is as good as any.
+/// Shrinks the size limit from `budget` for as long as that costs no accuracy, and returns the
+/// index of the smallest entry that is as good as any.
 pub fn best_within(contest: &mut Contest<'_>, budget: usize) -> Result<Option<usize>> {
     let (mut limit, mut largest) = (budget, 0);
     loop {
@@ -77,18 +76,14 @@ pub fn smallest_within(
 
     let closest = contest.entries.iter().min_by(|a, b| a.worst.total_cmp(&b.worst));
     match closest {
-        Some(closest) if !meets(closest) => Err(Error::Data(format!(
-            "no model{} keeps its worst error within {tolerance}; the closest reaches {} in {} bytes. \
-             Ask for that much, or give rows with less noise",
-            if budget < LARGEST_LIMIT {
-                format!(" of up to {budget} bytes")
-            } else {
-                String::new()
-            },
+        Some(closest) if !meets(closest) => Err(TrainError::ToleranceMissed {
+            tolerance,
+            budget: (budget < LARGEST_LIMIT).then_some(budget),
             // Rounded up, so that asking for it works.
-            rounded(closest.worst * 1.0005),
-            closest.bytes,
-        ))),
+            closest: closest.worst * 1.0005,
+            bytes: closest.bytes,
+        }
+        .into()),
         _ => Ok(smallest(&contest.entries, meets)),
     }
 }

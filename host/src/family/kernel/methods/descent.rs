@@ -12,12 +12,11 @@ use smolfit_core::{FitError, Setting};
 use super::Fitted;
 use super::path::by_fold;
 use crate::data::Data;
-use crate::error::{Error, Result};
+use crate::error::{Error, Notice, Result, TrainError};
 use crate::family::kernel::gram::KernelMatrix;
 use crate::family::kernel::{Covariance, Expansion};
-use crate::fit::Job;
+use crate::fit::{Hyperparameters, Job};
 use crate::math::linalg::{Float, Mat};
-use crate::text::rounded;
 
 /// Above this many rows a step is bound by memory, and `f32` halves that.
 const MOST_ROWS_IN_F64: usize = 512;
@@ -44,16 +43,16 @@ pub(super) fn fit(
     let (data, outcomes) = run(job, rule, data, covariance)?;
     let weights =
         Mat::from_fn(data.rows(), outcomes.len(), |row, target| outcomes[target].weights[row]);
-    let settings = vec![
-        ("steps", outcomes[0].steps.into()),
-        ("step_size", outcomes[0].step_size),
-        ("momentum", momentum(job, rule)),
-    ];
-    let mut fitted =
-        Fitted::new(Expansion::new(covariance.clone(), data.inputs, weights), settings);
+    let used = Hyperparameters {
+        steps: Some(outcomes[0].steps.into()),
+        step_size: Some(outcomes[0].step_size),
+        momentum: Some(momentum(job, rule)),
+        ..Default::default()
+    };
+    let mut fitted = Fitted::new(Expansion::new(covariance.clone(), data.inputs, weights), used);
     fitted.curve.clone_from(&outcomes[0].curve);
     if outcomes.iter().any(|outcome| outcome.cut_short) {
-        fitted.notices.push("the held-out error was still falling at the last step tried; more --steps or --momentum may do better".into());
+        fitted.notices.push(Notice::StillImproving);
     }
     Ok(fitted)
 }
@@ -217,8 +216,6 @@ fn explain<T: Float>(error: FitError, matrix: &KernelMatrix<T>, job: Job<'_>) ->
         return error.into();
     };
     let scratch = || vec![T::ZERO; matrix.size()];
-    let limit = rounded(2.0 / largest_eigenvalue(matrix, &mut scratch(), &mut scratch()).widen());
-    Error::Data(format!(
-        "the descent diverged with step size {given} (gradient descent on these rows does from about {limit}); lower --step-size, or leave it out"
-    ))
+    let limit = 2.0 / largest_eigenvalue(matrix, &mut scratch(), &mut scratch()).widen();
+    TrainError::DescentDiverged { given, limit }.into()
 }

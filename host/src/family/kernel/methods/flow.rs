@@ -9,11 +9,11 @@ use smolfit_core::vector::{add_scaled, dot};
 use super::Fitted;
 use super::path::{Best, cross_validate};
 use crate::data::Data;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::family::kernel::gram::KernelMatrix;
 use crate::family::kernel::learn::smallest_useful_lambda;
 use crate::family::kernel::{Covariance, Expansion};
-use crate::fit::Job;
+use crate::fit::{Hyperparameters, Job};
 use crate::math::linalg::{self, Eigen, Mat, MatRef, Par, flow_gain};
 
 /// The most Lanczos steps. Up to this many rows the flow is exact.
@@ -21,15 +21,14 @@ const MOST_STEPS: usize = 600;
 
 pub(super) fn fit(job: Job<'_>, data: &Data, covariance: &Covariance) -> Result<Fitted> {
     let time = match job.options.time {
-        Some(time) if time >= 0.0 && time.is_finite() => time,
-        Some(_) => return Err(Error::Usage("--time must be finite and not negative".into())),
+        Some(time) => time,
         None => choose(job, data, covariance)?.strength,
     };
     (job.progress)("following the flow", 0, 1);
     let weights = Flows::new(data, covariance)?.weights(time);
     Ok(Fitted::new(
         Expansion::new(covariance.clone(), data.inputs.clone(), weights),
-        vec![("time", time)],
+        Hyperparameters { time: Some(time), ..Default::default() },
     ))
 }
 

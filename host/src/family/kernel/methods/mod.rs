@@ -12,22 +12,21 @@ use smolfit_core::penalty::Penalty;
 use super::ridge::MOST_CENTRES;
 use super::{Covariance, Expansion};
 use crate::data::Data;
-use crate::error::{Error, Result};
-use crate::fit::{Job, Method, Options, flag_value};
+use crate::error::{Notice, Result, TrainError};
+use crate::fit::{Hyperparameters, Job, Method, Options};
 
 /// An expansion, and what was chosen on the way to it.
 pub(super) struct Fitted {
     pub expansion: Expansion,
-    /// Settings, under their keys in `--json`.
-    pub settings: Vec<(&'static str, f64)>,
-    pub notices: Vec<String>,
+    pub hyperparameters: Hyperparameters,
+    pub notices: Vec<Notice>,
     /// Of early stopping: steps, and the held-out loss as a share of that at the start.
     pub curve: Vec<(u32, f64)>,
 }
 
 impl Fitted {
-    pub fn new(expansion: Expansion, settings: Vec<(&'static str, f64)>) -> Self {
-        Self { expansion, settings, notices: Vec::new(), curve: Vec::new() }
+    pub fn new(expansion: Expansion, hyperparameters: Hyperparameters) -> Self {
+        Self { expansion, hyperparameters, notices: Vec::new(), curve: Vec::new() }
     }
 }
 
@@ -60,10 +59,7 @@ pub(super) fn fit(
     covariance: &Covariance,
 ) -> Result<Fitted> {
     if data.rows() > MOST_CENTRES {
-        let method = flag_value(&method);
-        return Err(Error::Data(format!(
-            "--method {method} makes every row a centre, and takes at most {MOST_CENTRES} rows; leave it out to fit any number"
-        )));
+        return Err(TrainError::TooManyRows { method: method.into(), most: MOST_CENTRES }.into());
     }
     match (method, rule(job.options), penalty(method)) {
         (_, Some(rule), _) => descent::fit(job, rule, data, covariance),

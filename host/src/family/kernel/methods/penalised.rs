@@ -6,11 +6,11 @@ use smolfit_core::proximal::{Proximal, workspace_len};
 use super::Fitted;
 use super::path::{Best, cross_validate};
 use crate::data::Data;
-use crate::error::Result;
+use crate::error::{Notice, Result};
 use crate::family::kernel::gram::KernelMatrix;
 use crate::family::kernel::merge::merge_repeats;
 use crate::family::kernel::{Covariance, Expansion};
-use crate::fit::{Choice, Job, Options};
+use crate::fit::{Choice, Hyperparameters, Job, Options};
 use crate::math::linalg::Mat;
 
 /// The path runs from the λ that makes every weight zero, down by this ratio.
@@ -57,10 +57,10 @@ pub(super) fn fit(
     })?;
     let mut fitted = Fitted::new(
         Expansion::new(covariance.clone(), merged.inputs, solution),
-        vec![("lambda", lambda)],
+        Hyperparameters { lambda: Some(lambda), ..Default::default() },
     );
     if !converged && given_lambda(job.options).is_some() {
-        fitted.notices.push(format!("the solver stopped after {steps} steps, short of the optimum; a larger --lambda or a narrower kernel is easier"));
+        fitted.notices.push(Notice::KernelUnconverged { steps });
     }
     Ok(fitted)
 }

@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::family::kernel::gram::KernelMatrix;
 use crate::family::kernel::points::Points;
 use crate::family::kernel::{Covariance, Expansion, bandwidth};
-use crate::fit::Job;
+use crate::fit::{Hyperparameters, Job};
 use crate::math::linalg::Mat;
 
 /// The paper's limit, and its floor.
@@ -78,10 +78,11 @@ pub(super) fn fit(job: Job<'_>, data: &Data, covariance: &Covariance) -> Result<
         Expansion { covariance: covariance.clone(), centres: data.inputs, weights, narrowing };
     Ok(Fitted::new(
         expansion,
-        vec![
-            ("steps_taken", steps as f64),
-            ("narrowest_bandwidth", bandwidths[bandwidths.len() - 1]),
-        ],
+        Hyperparameters {
+            steps_taken: Some(steps as u64),
+            narrowest_bandwidth: bandwidths.last().copied(),
+            ..Default::default()
+        },
     ))
 }
 

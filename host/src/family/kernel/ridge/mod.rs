@@ -25,8 +25,6 @@ const MOST_EXACT: usize = 9_000;
 pub(crate) const MOST_CENTRES: usize = 40_000;
 /// The centres for more rows than that.
 const LOW_RANK_CENTRES: usize = 2_048;
-/// The most centres that the low-rank solver takes; its memory grows as their square.
-pub(crate) const MOST_LOW_RANK_CENTRES: usize = 8_192;
 
 /// A ridge fit to be done, on standardised data.
 #[derive(Clone, Copy)]

@@ -2,14 +2,13 @@
 
 use super::{LOW_RANK_CENTRES, MOST_CENTRES, solve};
 use crate::data::Data;
-use crate::error::Result;
+use crate::error::{Notice, Result};
 use crate::family::kernel::learn::Learned;
 use crate::family::kernel::merge::merge_repeats;
 use crate::family::kernel::methods::Fitted;
 use crate::family::kernel::{Covariance, Expansion};
-use crate::fit::{Job, Progress};
+use crate::fit::{Hyperparameters, Job, Progress};
 use crate::math::summaries;
-use crate::text::rounded;
 
 /// Rounding may move a prediction by at most this share of the target's spread.
 const MOST_ROUNDING: f64 = 2e-3;
@@ -80,13 +79,10 @@ pub(in crate::family::kernel) fn fit(
         // The weights shrink no faster than λ grows.
         used = used.max(1e-12 * scale) * excess.clamp(3.0, 1e4);
     };
-    let mut fitted = Fitted::new(expansion, vec![("lambda", used)]);
+    let mut fitted =
+        Fitted::new(expansion, Hyperparameters { lambda: Some(used), ..Default::default() });
     if used != lambda && job.options.lambda.is_some() {
-        fitted.notices.push(format!(
-            "lambda was raised from {} to {}: below that, the weights cancel in f32",
-            rounded(lambda),
-            rounded(used)
-        ));
+        fitted.notices.push(Notice::LambdaRaised { given: lambda, used });
     }
     Ok(fitted)
 }

@@ -1,0 +1,143 @@
+//! What a user should know of, though the work went on.
+
+use std::fmt;
+
+use super::Setting;
+use crate::text::{counted, list, quoted, rounded};
+
+/// Something that the user should know of. It displays as one line.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Notice {
+    // Of reading a file.
+    ReadTable { file: String, format: String, rows: usize, inputs: usize, targets: Vec<String> },
+    ReadRows { file: String, format: String, rows: usize },
+    ColumnsLeftOut { names: Vec<String>, reason: &'static str },
+    RowCounters { names: Vec<String> },
+    RowsLeftOut { count: usize, rows: usize, worst_column: String, worst_count: usize },
+    IncompleteRows { count: usize },
+    Origin { name: String, origin: f64, is_target: bool },
+    Categories { name: String, levels: Vec<String> },
+
+    // Of training any model. Rows count from 0.
+    NoneHeldOut { needed: usize },
+    HeldOutInBlocks,
+    Outliers { rows: Vec<usize> },
+    LopsidedInputs { name: String, others: usize, ratio: f64 },
+
+    // Of one method.
+    CategoriesNotEncoded { names: Vec<String> },
+    LambdaRaised { given: f64, used: f64 },
+    StillImproving,
+    KernelUnconverged { steps: u32 },
+    LinearUnconverged,
+    StiffFlow { time: f64 },
+    ConvexUnconverged,
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        use Setting::{Inputs, Lambda, Momentum, Steps};
+        match self {
+            Self::ReadTable { file, format, rows, inputs, targets } => {
+                let (rows, inputs) = (counted(*rows, "row"), counted(*inputs, "input"));
+                write!(f, "read {file} as {format}: {rows}, {inputs}")?;
+                if targets.is_empty() {
+                    Ok(())
+                } else {
+                    write!(f, ", predicting {}", list(targets))
+                }
+            }
+            Self::ReadRows { file, format, rows } => {
+                write!(f, "read {file} as {format}: {}", counted(*rows, "row"))
+            }
+            Self::ColumnsLeftOut { names, reason } => write!(f, "{} {reason}", left_out(names)),
+            Self::RowCounters { names } => {
+                write!(f, "{} is a row counter (name it in {Inputs} to keep it)", left_out(names))
+            }
+            Self::RowsLeftOut { count, rows, worst_column, worst_count } => write!(
+                f,
+                "left out {} of {rows} with missing values ({worst_count} in {worst_column})",
+                counted(*count, "row")
+            ),
+            Self::IncompleteRows { count } => {
+                write!(f, "{} had missing values", counted(*count, "row"))
+            }
+            Self::Origin { name, origin, is_target } => write!(
+                f,
+                "f32 cannot tell the values of {0} apart, so the model counts them from {origin}: \
+                 firmware must {1} {0}, in integers or f64",
+                quoted(name),
+                if *is_target { "add it to" } else { "subtract it from" }
+            ),
+            Self::Categories { name, levels } => {
+                write!(f, "{} holds categories: {}", quoted(name), list(levels))
+            }
+
+            Self::NoneHeldOut { needed } => {
+                write!(f, "with fewer than {needed} rows, none are held out: the error is unknown")
+            }
+            Self::HeldOutInBlocks => write!(
+                f,
+                "neighbouring rows are alike, as in a log, so they are held out in blocks"
+            ),
+            Self::Outliers { rows } => {
+                const SHOWN: usize = 5;
+                let shown: Vec<_> =
+                    rows.iter().take(SHOWN).map(|row| (row + 1).to_string()).collect();
+                write!(
+                    f,
+                    "took the robust route, as held-out error is lower so: the fit and its error \
+                     leave out gross outliers in the target ({} in all; usable row {}{})",
+                    rows.len(),
+                    shown.join(", "),
+                    if rows.len() > SHOWN { ", …" } else { "" }
+                )
+            }
+            Self::LopsidedInputs { name, others, ratio } => write!(
+                f,
+                "the range of {name:?}{} is {} times that of its middle 80%, which costs this \
+                 model accuracy; correct its extreme values, or give it the logarithm",
+                if *others > 0 { format!(" (and {others} more like it)") } else { String::new() },
+                rounded(ratio.round())
+            ),
+
+            Self::CategoriesNotEncoded { names } => {
+                write!(f, "left out {}: an autoencoder rebuilds only numbers", list(names))
+            }
+            Self::LambdaRaised { given, used } => write!(
+                f,
+                "lambda was raised from {} to {}: below that, the weights cancel in f32",
+                rounded(*given),
+                rounded(*used)
+            ),
+            Self::StillImproving => write!(
+                f,
+                "the held-out error was still falling at the last step tried; more {Steps} or \
+                 {Momentum} may do better"
+            ),
+            Self::KernelUnconverged { steps } => write!(
+                f,
+                "the solver stopped after {steps} steps, short of the optimum; a larger {Lambda} \
+                 or a narrower kernel is easier"
+            ),
+            Self::LinearUnconverged => write!(
+                f,
+                "the fit ran out of steps short of its optimum; a larger {Lambda} converges sooner"
+            ),
+            Self::StiffFlow { time } => write!(
+                f,
+                "the flow is stiff on these inputs, so it was followed only roughly, to time {}",
+                rounded(*time)
+            ),
+            Self::ConvexUnconverged => {
+                write!(f, "the convex solver stopped early, so the relaxed optimum may be lower")
+            }
+        }
+    }
+}
+
+fn left_out(names: &[String]) -> String {
+    format!("left out {}: {}", list(names), if names.len() == 1 { "it" } else { "each" })
+}
