@@ -42,34 +42,22 @@ extern crate std;
 #[cfg(target_endian = "big")]
 compile_error!("models are little-endian and are read in place");
 
-pub mod bandwidth;
-pub mod cholesky;
-pub mod descent;
-pub mod early_stopping;
-mod error;
-pub mod flow;
-pub mod gram;
-pub mod kernel;
-pub mod lambert;
-pub mod linear;
+// Each layer imports only from those above it.
+mod math;
+
 pub mod model;
-mod noise;
-pub mod optimiser;
-pub mod penalty;
-pub mod proximal;
-mod real;
-pub mod recalibration;
-pub mod ridge;
-pub mod rows;
-mod saved;
-pub mod scaling;
-pub mod shrinking;
+
+mod solve;
+
+mod learn;
+
 #[cfg(feature = "storage")]
 pub mod storage;
-pub mod train;
-pub mod vector;
 
-pub use error::{FitError, Setting};
+pub use learn::saved::RestoreError;
+pub use learn::{linear, recalibration, train};
+pub use math::{FitError, Real, Setting, cholesky, kernel, lambert, rows, scaling, vector};
 pub use model::{Coverage, Model, ModelError, PredictError};
-pub use real::Real;
-pub use saved::RestoreError;
+pub use solve::{
+    bandwidth, descent, early_stopping, flow, gram, optimiser, penalty, proximal, ridge, shrinking,
+};

@@ -20,7 +20,7 @@ use super::{
     Coverage, Envelope, Family, FamilyId, Model, ModelError, PredictError, Reader, Span, Writer,
     conclude, envelope,
 };
-use crate::Real;
+use crate::math::Real;
 
 /// The body of an autoencoder, by default with 16-bit weights.
 #[derive(Clone, Copy, Debug)]

@@ -5,8 +5,8 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 use super::header::Header;
 use super::loops::{stay_rolled, uncounted};
 use super::{Labels, ModelError, PredictError, Reader};
-use crate::Real;
-use crate::scaling::Summary;
+use crate::math::Real;
+use crate::math::scaling::Summary;
 
 /// The values that a column took in training, both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, FromBytes, IntoBytes, Immutable, KnownLayout)]

@@ -1,4 +1,4 @@
-//! Why a model cannot be written, opened or used.
+//! Why a model cannot be opened or used.
 
 use super::{FORMAT_VERSION, FamilyId};
 
@@ -79,31 +79,4 @@ pub enum PredictError {
     /// The bytes of an exported model are no longer those that were loaded.
     #[error("the model has changed since it was loaded")]
     Changed,
-}
-
-/// Why a model cannot be written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub enum WriteError {
-    /// The buffer is too short.
-    #[error("the model needs a buffer of {needed} bytes")]
-    Buffer {
-        /// The length that works.
-        needed: usize,
-    },
-    /// The model has more of something than the format can count.
-    #[error("a model holds at most {limit} {what}")]
-    Limit {
-        /// What there is too much of.
-        what: &'static str,
-        /// The most that the format holds.
-        limit: u32,
-    },
-    /// A number is NaN, or too large for `f32`.
-    #[error("the model holds a number that f32 cannot; rescale the data to more ordinary units")]
-    NotFinite,
-    /// The parts given do not fit together.
-    #[error("the model's parts do not fit together")]
-    Mismatched,
 }

@@ -5,8 +5,8 @@
 
 use super::loops::{stay_rolled, uncounted};
 use super::{Envelope, Family, FamilyId, ModelError, Reader, Writer};
-use crate::Real;
-use crate::vector::pieces;
+use crate::math::Real;
+use crate::math::vector::pieces;
 
 /// The body of a linear model.
 #[derive(Clone, Copy, Debug)]

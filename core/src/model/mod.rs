@@ -22,7 +22,7 @@ pub use any::Any;
 pub use autoencoder::{Autoencoder, AutoencoderF32};
 pub use compact::{Compact, CompactF32};
 pub use envelope::{Envelope, Output, Span};
-pub use error::{ModelError, PredictError, WriteError};
+pub use error::{ModelError, PredictError};
 pub use header::{FORMAT_VERSION, FamilyId, MAX_INPUTS, MAX_OUTPUTS};
 pub use kernel_sum::KernelSum;
 pub use linear::Linear;
@@ -31,7 +31,8 @@ pub use polynomial::Polynomial;
 pub use reader::Reader;
 pub use writer::{Labels, Writer};
 
-use crate::Real;
+use crate::math::Real;
+pub use crate::math::WriteError;
 use fixed::Grids;
 use header::Header;
 pub(crate) use header::crc32;

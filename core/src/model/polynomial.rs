@@ -5,9 +5,9 @@
 use super::fixed::Grid;
 use super::loops::{stay_rolled, uncounted};
 use super::{Envelope, Family, FamilyId, ModelError, Reader};
-use crate::Real;
-use crate::scaling::Scaling;
-use crate::vector::{add_scaled, pieces};
+use crate::math::Real;
+use crate::math::scaling::Scaling;
+use crate::math::vector::{add_scaled, pieces};
 
 /// The body of a polynomial: a [`Grid`] for each input, the number of terms, and then for each of
 /// the first so many [`Monomials`] a coefficient for each output.

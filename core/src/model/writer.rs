@@ -6,7 +6,7 @@ use zerocopy::{Immutable, IntoBytes};
 
 use super::header::{Header, MAGIC, checksum};
 use super::{FORMAT_VERSION, FamilyId, Output, Span, WriteError};
-use crate::Real;
+use crate::math::Real;
 
 /// The host's record of the columns' names and meanings. A device leaves it empty, and never
 /// looks inside.

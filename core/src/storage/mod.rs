@@ -31,7 +31,7 @@ use core::ops::Range;
 
 use embedded_storage::nor_flash::NorFlash;
 
-use crate::Model;
+use crate::model::Model;
 use bank::{Bank, Buffer, PIECE, SECTION};
 pub use error::StoreError;
 use record::{GENERATION, MODEL, Record};

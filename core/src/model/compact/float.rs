@@ -1,9 +1,9 @@
 //! The compact model in `f32`, for fits that are more precise than 16 bits.
 
 use super::Parameters;
+use crate::math::vector::{add_scaled, carve, dot};
 use crate::model::loops::{stay_rolled, uncounted};
 use crate::model::{Envelope, Family, FamilyId, ModelError, Reader};
-use crate::vector::{add_scaled, carve, dot};
 
 /// The body of a compact model that computes in `f32`: an origin to subtract from each input, and
 /// then its [`Parameters`].

@@ -8,10 +8,10 @@ use core::ops::RangeInclusive;
 use zerocopy::transmute;
 
 use super::{Parameters, bump};
+use crate::math::vector::carve;
 use crate::model::fixed::{self, Grids, saturate};
 use crate::model::loops::{stay_rolled, uncounted};
 use crate::model::{Envelope, Family, FamilyId, ModelError, Reader};
-use crate::vector::carve;
 
 /// The body of a compact model that computes in integers: its [`Grids`], its [`Parameters`], which
 /// apply to the codes of the inputs, and for each centre the fraction bits of its distances.

@@ -2,9 +2,9 @@
 
 use zerocopy::{FromBytes, Immutable};
 
-use crate::Real;
-use crate::scaling::Scaling;
-use crate::vector::{add_scaled, carve, pieces};
+use crate::math::Real;
+use crate::math::scaling::Scaling;
+use crate::math::vector::{add_scaled, carve, pieces};
 
 /// A bend in an input's warp: beyond `position`, the slope grows by `bend`.
 #[derive(Clone, Copy, Debug, PartialEq, FromBytes, Immutable)]

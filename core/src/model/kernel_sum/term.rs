@@ -3,10 +3,10 @@
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::InputMap;
-use crate::Real;
-use crate::kernel::{Kernel, Radial, Shape};
+use crate::math::Real;
+use crate::math::kernel::{Kernel, Radial, Shape};
+use crate::math::vector::add_scaled;
 use crate::model::{ModelError, Reader};
-use crate::vector::add_scaled;
 
 /// Centres are stored in blocks of this many, input by input, and the last block is padded.
 pub const BLOCK: usize = 8;

@@ -2,11 +2,11 @@
 
 use super::term::{TermHeader, encode_shape};
 use super::{BLOCK, InputMap};
-use crate::Real;
-use crate::kernel::{Kernel, Shape};
+use crate::math::Real;
+use crate::math::kernel::{Kernel, Shape};
+use crate::math::rows::Rows;
 use crate::model::header::Header;
 use crate::model::{Output, Span, Writer};
-use crate::rows::Rows;
 
 /// What goes into one [`Term`](super::Term).
 #[derive(Clone, Copy, Debug)]

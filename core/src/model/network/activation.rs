@@ -1,6 +1,6 @@
 //! What a unit does with its sum.
 
-use crate::Real;
+use crate::math::Real;
 
 /// The function that a layer applies to each unit's weighted sum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

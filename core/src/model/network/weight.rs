@@ -75,7 +75,7 @@ impl Weight for f32 {
         bias: f32,
         _below: Activation,
     ) -> bool {
-        weights.all(crate::Real::is_finite) && crate::Real::is_finite(bias)
+        weights.all(crate::math::Real::is_finite) && crate::math::Real::is_finite(bias)
     }
 }
 
