@@ -2,7 +2,7 @@
 
 use super::fixed::Grids;
 use super::{
-    Autoencoder, AutoencoderF32, Compact, CompactF32, Envelope, Family, FamilyId, KernelSum,
+    Autoencoder, AutoencoderF32, Compact, CompactF32, Curve, Envelope, Family, FamilyId, KernelSum,
     Linear, ModelError, Network, NetworkF32, Polynomial, Reader,
 };
 
@@ -55,7 +55,7 @@ macro_rules! families {
                 }
             }
 
-            fn evaluate_codes(&self, inputs: impl Iterator<Item = i16>, outputs: &mut [i32], scratch: &mut [i32]) -> bool {
+            fn evaluate_codes(&self, inputs: impl Iterator<Item = i32>, outputs: &mut [i32], scratch: &mut [i32]) -> bool {
                 match self {
                     $(Self::$family(body) => body.evaluate_codes(inputs, outputs, scratch),)*
                 }
@@ -73,6 +73,8 @@ families! {
     COMPACT => Compact,
     /// A plane and a few bumps, in `f32`.
     COMPACT_F32 => CompactF32,
+    /// A piecewise polynomial in one to three inputs, in integers.
+    CURVE => Curve,
     /// A polynomial.
     POLYNOMIAL => Polynomial,
     /// A feed-forward network in 16 bits.

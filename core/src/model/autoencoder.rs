@@ -14,7 +14,7 @@
 //! }
 //! ```
 
-use super::fixed::{Grids, saturate};
+use super::fixed::Grids;
 use super::network::{Feedforward, Network, NetworkF32};
 use super::{
     Coverage, Envelope, Family, FamilyId, Model, ModelError, PredictError, Reader, Span, Writer,
@@ -131,7 +131,7 @@ impl<'a, N: Feedforward<'a>> Family<'a> for Autoencoder<'a, N> {
     #[inline(always)]
     fn evaluate_codes(
         &self,
-        inputs: impl Iterator<Item = i16>,
+        inputs: impl Iterator<Item = i32>,
         outputs: &mut [i32],
         scratch: &mut [i32],
     ) -> bool {
@@ -139,7 +139,7 @@ impl<'a, N: Feedforward<'a>> Family<'a> for Autoencoder<'a, N> {
             return false;
         };
         self.encoder.evaluate_codes(inputs, latents, scratch)
-            & self.decoder.evaluate_codes(latents.iter().map(|&z| saturate(z)), outputs, scratch)
+            & self.decoder.evaluate_codes(latents.iter().copied(), outputs, scratch)
     }
 }
 

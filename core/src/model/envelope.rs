@@ -3,8 +3,9 @@
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::header::Header;
-use super::loops::{stay_rolled, uncounted};
-use super::{Labels, ModelError, PredictError, Reader};
+use super::loops::{stay_rolled_if_many, uncounted_if_many};
+use super::section::Sections;
+use super::{Gap, Labels, ModelError, PredictError, Reader, Relative, SectionId, Stage};
 use crate::math::Real;
 use crate::math::scaling::Summary;
 
@@ -84,10 +85,17 @@ pub struct Envelope<'a> {
     pub outputs: &'a [Output],
     /// The host's record of the columns.
     pub labels: Labels<'a>,
+    /// Stretches within the inputs' ranges that count as out of range.
+    pub gaps: &'a [Gap],
+    /// The curves that some inputs go through before the body.
+    pub input_curves: Option<Stage<'a>>,
+    /// The curves that some outputs go through after it.
+    pub output_curves: Option<Stage<'a>>,
+    relative: &'a [Relative],
 }
 
 impl<'a> Envelope<'a> {
-    /// The bytes of a model that come before its body, given the length of all its labels.
+    /// The bytes of a model that come before its sections and its body, given the length of all its labels.
     pub const fn encoded_len(inputs: usize, outputs: usize, labels: usize) -> usize {
         let spans = inputs.saturating_mul(size_of::<Span>());
         let columns = outputs.saturating_mul(size_of::<Output>()).saturating_add(spans);
@@ -101,12 +109,39 @@ impl<'a> Envelope<'a> {
         }
         let inputs = reader.many(header.inputs.into())?;
         let outputs = reader.many(header.outputs.into())?;
+        let (input_label_bytes, left) = header.labels_and_sections();
         let labels = Labels {
-            inputs: reader.many(header.input_label_bytes as usize)?,
+            inputs: reader.many(input_label_bytes)?,
             outputs: reader.many(header.output_label_bytes.into())?,
         };
         reader.align()?;
-        Ok(Self { inputs, outputs, labels })
+
+        let mut sections = Sections { reader, left };
+        let gaps = sections.take(SectionId::GAPS)?.map_or(Ok(&[][..]), Reader::all)?;
+        let relative = match sections.take(SectionId::RELATIVE)? {
+            Some(mut section) => section.many(outputs.len())?,
+            None => &[],
+        };
+        let input_curves = Stage::read(inputs.len(), sections.take(SectionId::INPUT_CURVES)?)?;
+        let output_curves = Stage::read(outputs.len(), sections.take(SectionId::OUTPUT_CURVES)?)?;
+        sections.finish()?;
+        Ok(Self { inputs, outputs, labels, gaps, input_curves, output_curves, relative })
+    }
+
+    /// The errors of an `output` as shares of the reading, if they grow with it.
+    #[inline(always)]
+    pub fn relative(&self, output: usize) -> Option<&'a Relative> {
+        self.relative.get(output).filter(|relative| relative.interval.is_sign_positive())
+    }
+
+    /// Half the width of the 90% interval about this `prediction` of an `output`, if rows were held
+    /// out. It is [`Output::interval`], unless the errors are [`relative`](Self::relative).
+    #[inline(always)]
+    pub fn interval_at(&self, output: usize, prediction: f32) -> Option<f32> {
+        match self.relative(output) {
+            Some(relative) => Some(relative.interval * prediction.abs().larger(relative.floor)),
+            None => self.outputs.get(output)?.interval(),
+        }
     }
 
     /// Whether firmware that is written for `other` can feed this model and read its outputs: the
@@ -118,10 +153,13 @@ impl<'a> Envelope<'a> {
             && agree(self.labels.outputs, other.labels.outputs)
     }
 
-    /// Whether every input is within its training range. It fails on NaN and infinity.
+    /// Whether every input is within its training range, and in no gap. It fails on NaN and
+    /// infinity.
     #[inline(always)]
     pub fn covers(&self, inputs: &[f32]) -> Result<bool, PredictError> {
-        covers(self.inputs, inputs)
+        let is_in =
+            |gap: &Gap| inputs.get(gap.input as usize).is_some_and(|&x| gap.span.contains(x));
+        Ok(covers(self.inputs, inputs)? && !self.gaps.iter().any(is_in))
     }
 }
 
@@ -132,8 +170,10 @@ pub(super) fn covers(spans: &[Span], inputs: &[f32]) -> Result<bool, PredictErro
         return Err(PredictError::Inputs { needed: spans.len() });
     }
     let mut inside = true;
-    for (input, (&value, span)) in uncounted(inputs).iter().zip(uncounted(spans)).enumerate() {
-        stay_rolled::<1>();
+    for (input, (&value, span)) in
+        uncounted_if_many(inputs).iter().zip(uncounted_if_many(spans)).enumerate()
+    {
+        stay_rolled_if_many(spans);
         if !Real::is_finite(value) {
             return Err(PredictError::NotFinite { input });
         }

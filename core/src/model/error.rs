@@ -36,6 +36,12 @@ pub enum ModelError {
         /// The model's family.
         found: FamilyId,
     },
+    /// The model has a section that this release does not know.
+    #[error("the model has a section of kind {found}, which this release lacks; update smolfit")]
+    Section {
+        /// The section's kind.
+        found: u8,
+    },
     /// The model's parts do not fit together.
     #[error("the model is damaged: its parts do not fit together")]
     Malformed,

@@ -6,15 +6,15 @@
 //! |---|---|---|
 //! | value | `f32` | the reading, in the units of the training data |
 //! | scaled | `i32` | value · 2^[`fraction_bits`](Grid::fraction_bits) |
-//! | code | `i16` in, `i32` out | scaled − [`origin`](Grid::origin) |
+//! | code | `i32` | scaled − [`origin`](Grid::origin). A 16-bit body saturates an input's to an `i16` |
 //!
 //! A family maps codes to codes in [`Family::evaluate_codes`]. [`Model::predict_scaled`] wraps
 //! that for scaled integers, and [`evaluate`] for values.
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, transmute_mut};
 
-use super::loops::{stay_rolled, uncounted};
-use super::{Coverage, Envelope, Family, Model, ModelError, PredictError, Reader, Span};
+use super::loops::{stay_rolled_if_many, uncounted_if_many};
+use super::{Coverage, Envelope, Family, Model, ModelError, PredictError, Reader, Span, Stage};
 
 /// The fixed-point format of one column: a binary point, and an origin amid the training range.
 ///
@@ -38,9 +38,14 @@ impl Grid {
     /// at least twice that range.
     pub const INPUT_BITS: u32 = 14;
     /// Within these fraction bits, every scaled integer is a normal `f32`.
-    const FRACTION_BITS: core::ops::RangeInclusive<i8> = -96..=120;
+    pub const FRACTION_BITS: core::ops::RangeInclusive<i8> = -96..=120;
     /// The origin is a multiple of 256, and the fraction bits take its low byte.
     const LOW_BYTE: i32 = 0xFF;
+
+    /// The grid with its origin at zero.
+    pub const fn new(fraction_bits: i8) -> Self {
+        Self(fraction_bits.cast_unsigned() as i32)
+    }
 
     /// The grid for an input with this training range.
     pub fn for_input(span: Span) -> Self {
@@ -51,7 +56,7 @@ impl Grid {
     pub fn spanning(span: Span, code_bits: u32) -> Self {
         let mut grid = Self(0);
         for fraction_bits in Self::FRACTION_BITS.rev() {
-            grid = Self(i32::from(fraction_bits.cast_unsigned()));
+            grid = Self::new(fraction_bits);
             let (low, high) = (grid.scale(span.low), grid.scale(span.high));
             grid.0 |= (low.midpoint(high) + 128) & !Self::LOW_BYTE;
             let reach = low.abs_diff(grid.origin()).max(high.abs_diff(grid.origin()));
@@ -99,7 +104,25 @@ impl Grid {
         f32::from_bits((scaled as f32).to_bits().wrapping_sub(exponent_step.cast_unsigned()))
     }
 
-    /// The code of a `scaled` input. One that saturates is far beyond the training range.
+    /// A `scaled` integer on another grid, rounded and saturated as by [`scale`](Self::scale).
+    #[inline(always)]
+    fn convert(self, scaled: i32, to: Self) -> i32 {
+        let (magnitude, most) = (scaled.unsigned_abs(), Self::SATURATED.cast_unsigned());
+        let magnitude = match i32::from(self.fraction_bits()) - i32::from(to.fraction_bits()) {
+            dropped @ 1..=32 => ((magnitude >> (dropped - 1)) + 1) >> 1,
+            33.. => 0,
+            gained @ -30..=0 if magnitude <= most >> -gained => magnitude << -gained,
+            _ => most * u32::from(magnitude != 0),
+        };
+        if scaled < 0 { -magnitude.cast_signed() } else { magnitude.cast_signed() }
+    }
+
+    #[inline(always)]
+    fn is_within(self, scaled: i32, span: Span) -> bool {
+        (self.scale(span.low)..=self.scale(span.high)).contains(&scaled)
+    }
+
+    /// The 16-bit code of a `scaled` input. One that saturates is far beyond the training range.
     #[inline(always)]
     pub fn code(self, scaled: i32) -> i16 {
         saturate(scaled.saturating_sub(self.origin()))
@@ -146,6 +169,15 @@ impl<'a> Grids<'a> {
             outputs: body.many(envelope.outputs.len())?,
         })
     }
+
+    /// The grids that a caller sees, if these are a body's between two stages.
+    #[inline(always)]
+    fn outside(self, [before, after]: [Option<Stage<'a>>; 2]) -> Self {
+        Self {
+            inputs: before.map_or(self.inputs, |stage| stage.grids),
+            outputs: after.map_or(self.outputs, |stage| stage.grids),
+        }
+    }
 }
 
 /// [`Family::evaluate`] for a family that computes in integers.
@@ -157,14 +189,58 @@ pub fn evaluate<'a>(
     scratch: &mut [f32],
 ) -> bool {
     let Some(grids) = family.grids() else { return false };
-    let codes = uncounted(inputs).iter().zip(uncounted(grids.inputs)).map(
+    evaluate_staged(family, grids, [None; 2], inputs, outputs, scratch)
+}
+
+/// [`evaluate`] between two `stages`, for a family with these `grids`.
+#[inline(always)]
+pub(super) fn evaluate_staged<'a>(
+    family: &impl Family<'a>,
+    grids: Grids<'a>,
+    stages: [Option<Stage<'a>>; 2],
+    inputs: &[f32],
+    outputs: &mut [f32],
+    scratch: &mut [f32],
+) -> bool {
+    let outer = grids.outside(stages);
+    let scaled = uncounted_if_many(inputs).iter().zip(uncounted_if_many(outer.inputs)).map(
         #[inline(always)]
-        |(&value, grid)| grid.code(grid.scale(value)),
+        |(&value, grid)| grid.scale(value),
     );
     let outputs: &mut [i32] = transmute_mut!(outputs);
-    let mut supported = family.evaluate_codes(codes, outputs, transmute_mut!(scratch));
-    for (output, grid) in outputs.iter_mut().zip(grids.outputs) {
-        supported &= grid.decode(output);
+    let supported =
+        evaluate_scaled(family, grids, stages, scaled, outputs, transmute_mut!(scratch));
+    for (output, grid) in outputs.iter_mut().zip(outer.outputs) {
+        *output = grid.unscale(*output).to_bits().cast_signed();
+    }
+    supported
+}
+
+/// From scaled inputs to scaled outputs. Both entry points come here, so they agree.
+#[inline(always)]
+fn evaluate_scaled<'a>(
+    family: &impl Family<'a>,
+    grids: Grids<'a>,
+    [mut before, mut after]: [Option<Stage<'a>>; 2],
+    inputs: impl Iterator<Item = i32>,
+    outputs: &mut [i32],
+    scratch: &mut [i32],
+) -> bool {
+    let codes = inputs.zip(uncounted_if_many(grids.inputs)).enumerate().map(
+        #[inline(always)]
+        |(column, (scaled, &grid))| {
+            let warped = before.as_mut().and_then(|stage| stage.apply(column, scaled));
+            warped
+                .map_or(scaled, |inner| Stage::INNER.convert(inner, grid))
+                .saturating_sub(grid.origin())
+        },
+    );
+    let mut supported = family.evaluate_codes(codes, outputs, scratch);
+    for (column, (output, grid)) in outputs.iter_mut().zip(grids.outputs).enumerate() {
+        supported &= grid.restore(output);
+        if let Some(stage) = &mut after {
+            *output = stage.apply(column, grid.convert(*output, Stage::INNER)).unwrap_or(*output);
+        }
     }
     supported
 }
@@ -173,7 +249,7 @@ impl<'a, F: Family<'a>> Model<'a, F> {
     /// The formats of the scaled integers, if the model computes in integers.
     #[inline(always)]
     pub fn grids(&self) -> Option<Grids<'a>> {
-        self.body.grids()
+        Some(self.body.grids()?.outside(self.stages()))
     }
 
     /// [`predict`](Self::predict) for firmware that links no floating-point code.
@@ -187,28 +263,26 @@ impl<'a, F: Family<'a>> Model<'a, F> {
         outputs: &mut [i32],
         scratch: &mut [i32],
     ) -> Result<Coverage, PredictError> {
-        let grids = self.grids().ok_or(PredictError::NeedsFloats)?;
+        let (grids, stages) = (self.body.grids().ok_or(PredictError::NeedsFloats)?, self.stages());
         let scratch = self.check_buffers(outputs, scratch)?;
         if inputs.len() != grids.inputs.len() {
             return Err(PredictError::Inputs { needed: grids.inputs.len() });
         }
-        let mut inside = true;
-        for ((scaled, grid), span) in uncounted(inputs)
+        let (outer, mut inside) = (grids.outside(stages).inputs, true);
+        for ((&scaled, grid), &span) in uncounted_if_many(inputs)
             .iter()
-            .zip(uncounted(grids.inputs))
-            .zip(uncounted(self.envelope.inputs))
+            .zip(uncounted_if_many(outer))
+            .zip(uncounted_if_many(self.envelope.inputs))
         {
-            stay_rolled::<1>();
-            inside &= (grid.scale(span.low)..=grid.scale(span.high)).contains(scaled);
+            stay_rolled_if_many(inputs);
+            inside &= grid.is_within(scaled, span);
         }
-        let codes = uncounted(inputs)
-            .iter()
-            .zip(uncounted(grids.inputs))
-            .map(|(&scaled, grid)| grid.code(scaled));
-        inside &= self.body.evaluate_codes(codes, outputs, scratch);
-        for (output, grid) in outputs.iter_mut().zip(grids.outputs) {
-            inside &= grid.restore(output);
+        for gap in self.envelope.gaps {
+            let column = inputs.get(gap.input as usize).zip(outer.get(gap.input as usize));
+            inside &= !column.is_some_and(|(&scaled, grid)| grid.is_within(scaled, gap.span));
         }
+        let scaled = uncounted_if_many(inputs).iter().copied();
+        inside &= evaluate_scaled(&self.body, grids, stages, scaled, outputs, scratch);
         Ok(inside.into())
     }
 }

@@ -5,8 +5,9 @@ use zerocopy::{CastError, FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::ModelError;
 
-/// The format version that this release writes, and the newest that it reads.
-pub const FORMAT_VERSION: u8 = 1;
+/// The newest format version. A model with no sections is written as version 1, so that firmware
+/// of any release can take it.
+pub const FORMAT_VERSION: u8 = 2;
 /// The most inputs that a model can have.
 pub const MAX_INPUTS: usize = u16::MAX as usize;
 /// The most outputs that a model can have.
@@ -39,6 +40,8 @@ impl FamilyId {
     pub const COMPACT_F32: Self = Self(6);
     /// [`Polynomial`](super::Polynomial)
     pub const POLYNOMIAL: Self = Self(9);
+    /// [`Curve`](super::Curve)
+    pub const CURVE: Self = Self(10);
 
     /// Fails unless this is `wanted`.
     #[inline(always)]
@@ -60,10 +63,18 @@ pub(super) struct Header {
     pub length: u32,
     pub outputs: u16,
     pub output_label_bytes: u16,
+    /// From version 2, the top byte counts the sections.
     pub input_label_bytes: u32,
 }
 
 impl Header {
+    /// The bytes of input labels, and the number of sections.
+    #[inline(always)]
+    pub fn labels_and_sections(&self) -> (usize, u8) {
+        let sections = if self.version == 1 { 0 } else { self.input_label_bytes >> 24 };
+        ((self.input_label_bytes ^ sections << 24) as usize, sections as u8)
+    }
+
     /// The header, and the bytes of the model that it starts.
     #[inline(always)]
     pub fn read(bytes: &[u8]) -> Result<(&Self, &[u8]), ModelError> {
@@ -74,7 +85,7 @@ impl Header {
             CastError::Alignment(_) => ModelError::Misaligned,
             _ => ModelError::Truncated { needed: size_of::<Self>() as u32 },
         })?;
-        if header.version != FORMAT_VERSION {
+        if !(1..=FORMAT_VERSION).contains(&header.version) {
             return Err(ModelError::Version { found: header.version });
         }
         let truncated = ModelError::Truncated { needed: header.length };

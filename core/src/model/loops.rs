@@ -27,3 +27,20 @@ pub fn stay_rolled<const LANES: usize>() {
 pub fn uncounted<Slice>(items: Slice) -> Slice {
     core::hint::black_box(items)
 }
+
+/// Up to this many columns, unrolled code with their ranges folded in is smaller than a loop.
+const FEW: usize = 2;
+
+/// [`uncounted`] for a loop over a model's columns.
+#[inline(always)]
+pub fn uncounted_if_many<T>(items: &[T]) -> &[T] {
+    if items.len() > FEW { uncounted(items) } else { items }
+}
+
+/// [`stay_rolled`] for a loop over a model's columns.
+#[inline(always)]
+pub fn stay_rolled_if_many<T>(items: &[T]) {
+    if items.len() > FEW {
+        stay_rolled::<1>();
+    }
+}

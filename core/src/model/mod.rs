@@ -1,11 +1,13 @@
 //! The model format: versioned, checksummed bytes that are read in place.
 //!
 //! A model is an [`Envelope`], which every model has, and the body of one [`Family`]. Firmware that
-//! names the family, as in `Model<KernelSum>`, links only that family's code.
+//! names the family, as in `Model<KernelSum>`, links only that family's code. Any
+//! family may have a [`Stage`] before it and after it.
 
 mod any;
 pub mod autoencoder;
 pub mod compact;
+mod curve;
 mod envelope;
 mod error;
 pub mod fixed;
@@ -16,11 +18,15 @@ mod loops;
 pub mod network;
 pub mod polynomial;
 mod reader;
+mod section;
+pub mod spline;
+mod stage;
 mod writer;
 
 pub use any::Any;
 pub use autoencoder::{Autoencoder, AutoencoderF32};
 pub use compact::{Compact, CompactF32};
+pub use curve::Curve;
 pub use envelope::{Envelope, Output, Span};
 pub use error::{ModelError, PredictError};
 pub use header::{FORMAT_VERSION, FamilyId, MAX_INPUTS, MAX_OUTPUTS};
@@ -29,10 +35,13 @@ pub use linear::Linear;
 pub use network::{Network, NetworkF32};
 pub use polynomial::Polynomial;
 pub use reader::Reader;
+pub use section::{Gap, Relative, SectionId};
+pub use stage::Stage;
 pub use writer::{Labels, Writer};
 
 use crate::math::Real;
 pub use crate::math::WriteError;
+use crate::math::vector::carve;
 use fixed::Grids;
 use header::Header;
 pub(crate) use header::crc32;
@@ -89,7 +98,7 @@ pub trait Family<'a>: Sized {
     #[inline(always)]
     fn evaluate_codes(
         &self,
-        _inputs: impl Iterator<Item = i16>,
+        _inputs: impl Iterator<Item = i32>,
         _outputs: &mut [i32],
         _scratch: &mut [i32],
     ) -> bool {
@@ -117,6 +126,8 @@ impl<'a, F: Family<'a>> Model<'a, F> {
         }
         let model = Self::view(bytes)?;
         model.body.verify()?;
+        model.envelope.input_curves.map_or(Ok(()), Stage::verify)?;
+        model.envelope.output_curves.map_or(Ok(()), Stage::verify)?;
         Ok(model)
     }
 
@@ -150,8 +161,39 @@ impl<'a, F: Family<'a>> Model<'a, F> {
     ) -> Result<Coverage, PredictError> {
         let scratch = self.check_buffers(outputs, scratch)?;
         let inside = self.envelope.covers(inputs)?;
-        let supported = self.body.evaluate(inputs, outputs, scratch);
+        let supported = match self.body.grids() {
+            Some(grids) => {
+                fixed::evaluate_staged(&self.body, grids, self.stages(), inputs, outputs, scratch)
+            }
+            None => self.evaluate_floats(inputs, outputs, scratch),
+        };
         conclude(outputs, inside & supported)
+    }
+
+    #[inline(always)]
+    fn evaluate_floats(
+        &self,
+        inputs: &[f32],
+        outputs: &mut [f32],
+        mut scratch: &mut [f32],
+    ) -> bool {
+        let (mut inputs, [before, after]) = (inputs, self.stages());
+        if let Some(stage) = before {
+            let warped = carve(&mut scratch, inputs.len());
+            warped.iter_mut().zip(inputs).for_each(|(warped, input)| *warped = *input);
+            stage.before(warped);
+            inputs = warped;
+        }
+        let supported = self.body.evaluate(inputs, outputs, scratch);
+        if let Some(stage) = after {
+            stage.after(outputs);
+        }
+        supported
+    }
+
+    #[inline(always)]
+    fn stages(&self) -> [Option<Stage<'a>>; 2] {
+        [self.envelope.input_curves, self.envelope.output_curves]
     }
 
     /// Checks the lengths of a prediction's buffers, and returns the part of `scratch` to use.
@@ -172,7 +214,12 @@ impl<'a, F: Family<'a>> Model<'a, F> {
     /// The numbers of scratch that [`predict`](Self::predict) needs.
     #[inline(always)]
     pub fn scratch_len(&self) -> usize {
-        self.body.scratch_len()
+        let keeps_inputs = self.envelope.input_curves.is_some() && self.body.grids().is_none();
+        self.body.scratch_len().saturating_add(if keeps_inputs {
+            self.envelope.inputs.len()
+        } else {
+            0
+        })
     }
 }
 

@@ -33,6 +33,18 @@ impl<'a> Reader<'a> {
         Ok(values)
     }
 
+    /// As many values as are left, which must be a whole number of them.
+    #[inline(always)]
+    pub(super) fn all<T: FromBytes + Immutable>(self) -> Result<&'a [T], ModelError> {
+        <[T]>::ref_from_bytes(self.rest).map_err(|_| ModelError::Malformed)
+    }
+
+    /// Takes all that is left, to be read later.
+    #[inline(always)]
+    pub(super) fn rest(&mut self) -> Self {
+        core::mem::replace(self, Self::new(&[]))
+    }
+
     /// Skips the padding up to the next multiple of 4 bytes.
     #[inline(always)]
     pub fn align(&mut self) -> Result<(), ModelError> {

@@ -5,7 +5,7 @@ use core::mem::offset_of;
 use zerocopy::{Immutable, IntoBytes};
 
 use super::header::{Header, MAGIC, checksum};
-use super::{FORMAT_VERSION, FamilyId, Output, Span, WriteError};
+use super::{FORMAT_VERSION, FamilyId, Output, SectionId, Span, WriteError};
 use crate::math::Real;
 
 /// The host's record of the columns' names and meanings. A device leaves it empty, and never
@@ -39,18 +39,34 @@ impl<'a> Writer<'a> {
         labels: Labels<'_>,
         body: impl FnOnce(&mut Writer<'_>),
     ) -> Result<&'a [u8], WriteError> {
+        Self::model_with_sections(buffer, family, inputs, outputs, labels, &[], body)
+    }
+
+    /// As [`model`](Self::model), with the contents of some `sections`, in ascending order.
+    #[inline(always)]
+    pub fn model_with_sections(
+        buffer: &'a mut [u8],
+        family: FamilyId,
+        inputs: impl ExactSizeIterator<Item = Span>,
+        outputs: &[Output],
+        labels: Labels<'_>,
+        sections: &[(SectionId, &[u8])],
+        body: impl FnOnce(&mut Writer<'_>),
+    ) -> Result<&'a [u8], WriteError> {
         let mut writer = Self { buffer, position: 0, fault: None };
+        let section_count: u8 = writer.count(sections.len(), "sections");
         writer.require(inputs.len() > 0 && !outputs.is_empty());
         let header = Header {
             magic: MAGIC,
             checksum: 0,
-            version: FORMAT_VERSION,
+            version: if sections.is_empty() { 1 } else { FORMAT_VERSION },
             family,
             inputs: writer.count(inputs.len(), "inputs"),
             length: 0,
             outputs: writer.count(outputs.len(), "outputs"),
             output_label_bytes: writer.count(labels.outputs.len(), "bytes of output names"),
-            input_label_bytes: writer.count(labels.inputs.len(), "bytes of input names"),
+            input_label_bytes: writer.count_24(labels.inputs.len(), "bytes of input names")
+                | u32::from(section_count) << 24,
         };
         writer.put(&header);
         inputs.for_each(|span| writer.floats([span.low, span.high]));
@@ -58,6 +74,12 @@ impl<'a> Writer<'a> {
         writer.put(labels.inputs);
         writer.put(labels.outputs);
         writer.align();
+        for &(SectionId(id), contents) in sections {
+            let length = writer.count_24(contents.len(), "bytes in a section");
+            writer.require(length.is_multiple_of(4));
+            writer.put(&(length << 8 | u32::from(id)));
+            writer.put(contents);
+        }
         body(&mut writer);
 
         let length: u32 = writer.count(writer.position, "bytes");
@@ -104,6 +126,15 @@ impl<'a> Writer<'a> {
             let limit = u32::MAX >> (8 * 4_usize.saturating_sub(size_of::<N>()).min(3));
             self.fault.get_or_insert(WriteError::Limit { what, limit });
             N::default()
+        })
+    }
+
+    /// [`count`](Self::count) for a field of 24 bits.
+    fn count_24(&mut self, count: usize, what: &'static str) -> u32 {
+        const LIMIT: u32 = (1 << 24) - 1;
+        u32::try_from(count).ok().filter(|&count| count <= LIMIT).unwrap_or_else(|| {
+            self.fault.get_or_insert(WriteError::Limit { what, limit: LIMIT });
+            0
         })
     }
 

@@ -102,14 +102,14 @@ impl<'a> Family<'a> for Compact<'a> {
     #[inline(always)]
     fn evaluate_codes(
         &self,
-        inputs: impl Iterator<Item = i16>,
+        inputs: impl Iterator<Item = i32>,
         outputs: &mut [i32],
         mut scratch: &mut [i32],
     ) -> bool {
         let codes = carve(&mut scratch, self.parameters.inputs);
         for (code, input) in uncounted(&mut *codes).iter_mut().zip(inputs) {
             stay_rolled::<1>();
-            *code = input.into();
+            *code = saturate(input).into();
         }
         let mut supported = self.parameters.avoids_gaps(codes);
 

@@ -44,7 +44,7 @@ pub use weight::{BIAS_BITS, Weight};
 pub use write::{LayerParts, dense_len, write_stack};
 use zerocopy::transmute_mut;
 
-use super::fixed::Grids;
+use super::fixed::{Grids, saturate};
 use super::loops::uncounted;
 use super::{Envelope, Family, FamilyId, ModelError, Reader};
 
@@ -192,11 +192,11 @@ impl<'a> Family<'a> for Network<'a> {
     #[inline(always)]
     fn evaluate_codes(
         &self,
-        inputs: impl Iterator<Item = i16>,
+        inputs: impl Iterator<Item = i32>,
         outputs: &mut [i32],
         scratch: &mut [i32],
     ) -> bool {
         let (outputs, scratch) = (outputs.as_chunks_mut().0, scratch.as_chunks_mut().0);
-        self.stack.run(inputs.map(|code| [code.into()]), outputs, scratch) == [true]
+        self.stack.run(inputs.map(|code| [saturate(code).into()]), outputs, scratch) == [true]
     }
 }
