@@ -26,6 +26,7 @@ pub(crate) fn predict_rows(model: &Model<'_>, inputs: &Matrix<f32>) -> Predictio
     let (width, needed) = (model.envelope().outputs.len(), model.envelope().inputs.len());
     let mut outputs = Matrix::from_fn(inputs.rows(), width, |_, _| f32::NAN);
     let mut verdicts = vec![Err(PredictError::Inputs { needed }); inputs.rows()];
+    let has_stages = model.envelope().input_curves.or(model.envelope().output_curves).is_some();
     if inputs.columns() == needed {
         let blocks = inputs.as_slice().par_chunks(LANES * needed);
         let results =
@@ -39,7 +40,7 @@ pub(crate) fn predict_rows(model: &Model<'_>, inputs: &Matrix<f32>) -> Predictio
                 };
             }
             match model.body() {
-                _ if verdicts.len() <= LANES / 16 => one_by_one(model, inputs, outputs, verdicts),
+                _ if verdicts.len() <= LANES / 16 || has_stages => one_by_one(model, inputs, outputs, verdicts),
                 Any::KernelSum(body) => in_lanes!(KERNEL_LANES, body.evaluate_lanes::<KERNEL_LANES, 1>),
                 Any::Network(body) => in_lanes!(LANES, body.evaluate_lanes),
                 Any::NetworkF32(body) => in_lanes!(LANES, body.evaluate_lanes),

@@ -40,6 +40,7 @@ pub fn of(model: &Model<'_>) -> BTreeMap<String, usize> {
             tally.add(INSTRUCTIONS, "weight", inputs * outputs);
             tally.add(FLASH, "input", inputs.min(UNROLLED));
         }
+        Any::Curve(_) => {}
         Any::Polynomial(body) => tally.polynomial(body),
         Any::Compact(body) => tally.compact(body.parameters().shape),
         Any::CompactF32(body) => tally.compact(body.parameters().shape),

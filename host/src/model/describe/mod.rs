@@ -7,12 +7,13 @@ mod network;
 pub use findings::{Component, Latent, ModelFindings};
 use smolfit_core::kernel::{Radial, Shape};
 use smolfit_core::model::network::Feedforward;
-use smolfit_core::model::{Any, compact};
+use smolfit_core::model::{Any, Curve, Stage, compact, spline};
 
 use self::network::{
     autoencoder_findings, autoencoder_structure, network_findings, network_name, network_structure,
 };
 use super::Model;
+use crate::text::list;
 
 impl Model {
     /// The family's name, such as `kernel` or `linear`.
@@ -20,6 +21,7 @@ impl Model {
         match self.core().body() {
             Any::KernelSum(_) => "kernel",
             Any::Compact(_) | Any::CompactF32(_) => "compact",
+            Any::Curve(_) => "curve",
             Any::Polynomial(_) => "polynomial",
             Any::Linear(_) => "linear",
             Any::Network(body) => network_name(body.stack()),
@@ -41,8 +43,26 @@ impl Model {
 
     /// What the model is made of, in a line.
     pub fn structure(&self) -> String {
+        let (envelope, mut text) = (*self.core().envelope(), self.body_structure());
+        let sides = [
+            (envelope.input_curves, self.schema().input_names(), "after"),
+            (envelope.output_curves, self.schema().target_names(), "before"),
+        ];
+        for (stage, names, place) in sides {
+            let splines = stage.into_iter().flat_map(Stage::splines).zip(names);
+            let names: Vec<String> =
+                splines.filter_map(|(spline, name)| spline.map(|_| name)).collect();
+            if !names.is_empty() {
+                text += &format!(", {place} a curve on {}", list(names));
+            }
+        }
+        text
+    }
+
+    fn body_structure(&self) -> String {
         match self.core().body() {
             Any::Linear(_) => "linear".into(),
+            Any::Curve(body) => curve(body),
             Any::Network(body) => network_structure(body.stack(), self.schema()),
             Any::NetworkF32(body) => network_structure(body.stack(), self.schema()),
             Any::Autoencoder(body) => autoencoder_structure(body, self.schema()),
@@ -70,6 +90,24 @@ impl Model {
             }
         }
     }
+}
+
+/// Such as `curve of 4 cubic pieces`, or `surface of 2 cubic × 1 linear pieces`.
+fn curve(body: &Curve<'_>) -> String {
+    let splines = body.splines().map(|spline| {
+        let shapes = spline.axes().iter().map(|axis| *axis.shape);
+        let words = shapes.map(|spline::Shape { pieces, degree, .. }| {
+            format!("{pieces} {}", ["linear", "quadratic", "cubic"][usize::from(degree) - 1])
+        });
+        match spline.axes() {
+            [axis] if axis.shape.pieces == 1 => {
+                format!("curve of {} piece", String::from_iter(words))
+            }
+            [_] => format!("curve of {} pieces", String::from_iter(words)),
+            _ => format!("surface of {} pieces", words.collect::<Vec<_>>().join(" × ")),
+        }
+    });
+    format!("{}, in integers", splines.collect::<Vec<_>>().join(" and "))
 }
 
 fn compact(shape: &compact::Shape, numbers: &str) -> String {
