@@ -58,3 +58,14 @@ pub fn total<T: Real, const LANES: usize>(mut lanes: [T; LANES]) -> T {
     }
     lanes[0]
 }
+
+/// aᵀb, summed in several lanes so that no addition waits for the last.
+#[inline(always)]
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    let mut lanes = [0.0; 4];
+    for (a, b) in a.iter().zip(b) {
+        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
+    }
+    total(lanes) + smolfit_core::vector::dot(a_rest, b_rest)
+}

@@ -1,0 +1,72 @@
+//! What a few points say of the curve between them.
+//!
+//! An expert straightens a sensor's law with a logarithm, a reciprocal or a divider's logit, and
+//! fits something plain to what is left. Here every such account is a [hypothesis](prior), and is
+//! weighed by how well it [predicts the points](process). The curve is their average, and their
+//! spread is its error between the points.
+
+mod basis;
+mod points;
+mod prior;
+mod process;
+
+pub(super) use points::Points;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, RngExt, SeedableRng};
+use rayon::prelude::*;
+
+use self::prior::{COORDINATES, Hypothesis};
+use self::process::Process;
+use crate::math::Matrix;
+use crate::math::monte_carlo::{Effort, sample};
+use crate::tune;
+
+/// The hypotheses that are averaged.
+const MEMBERS: usize = 96;
+
+/// The curve at some probes.
+#[derive(Clone, Debug)]
+pub(super) struct Law {
+    /// The best guess at each probe.
+    pub targets: Vec<f64>,
+    /// A row for each of several curves that the points allow as well.
+    pub draws: Matrix,
+}
+
+impl Law {
+    /// The law of `points` at `probes`, which have the same columns.
+    pub fn infer(points: &Points, probes: &Matrix, rng: &mut impl Rng) -> Option<Self> {
+        let process = |place: &[f64; COORDINATES]| Process::new(&Hypothesis::new(place, points), points);
+        let likelihood = |place: &_| process(place).map_or(f64::NAN, |process| process.log_likelihood());
+        let places = sample(effort(points), rng, &likelihood);
+        let members = places.iter().step_by(places.len().div_ceil(MEMBERS).max(1));
+        let members: Vec<(_, u64)> = members.map(|place| (place, rng.random())).collect();
+
+        let sides = points.scaled_sides(probes);
+        let curves = members.par_iter().filter_map(|&(place, seed)| {
+            let process = process(place)?;
+            let weights = [process.mean(), process.draw(&mut Xoshiro256PlusPlus::seed_from_u64(seed))];
+            let curves = weights.map(|weights| process.curve(&weights, probes.column(0).zip(sides.iter_rows())));
+            curves.iter().flatten().all(|target| target.is_finite()).then_some(curves.into())
+        });
+        let (means, draws): (Vec<Vec<f64>>, Vec<Vec<f64>>) = curves.unzip();
+        let at = |probe: usize| trimmed_mean(means.iter().map(|mean| mean[probe]).collect());
+        (!means.is_empty()).then(|| Self {
+            targets: (0..probes.rows()).map(at).collect(),
+            draws: Matrix::new(probes.rows(), draws.concat()),
+        })
+    }
+}
+
+/// Each trial costs the square of the points or more, and many points leave less to doubt.
+fn effort(points: &Points) -> Effort {
+    let particles = (tune("P", 512.0) as usize * 20 / points.len().max(20)).max(96);
+    Effort { particles, moves: tune("M", 10.0) as usize }
+}
+
+/// The mean of the middle three fifths, which no wild member can move.
+fn trimmed_mean(mut values: Vec<f64>) -> f64 {
+    values.sort_unstable_by(f64::total_cmp);
+    let middle = &values[values.len() / 5..values.len() - values.len() / 5];
+    middle.iter().sum::<f64>() / middle.len() as f64
+}

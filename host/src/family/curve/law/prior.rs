@@ -1,0 +1,177 @@
+//! What sensors' laws tend to be like, before any point is seen.
+//!
+//! A point of the unit cube spells one [`Hypothesis`], and every point is equally likely. So each
+//! number below is a probability, or the range of something whose logarithm is uniform.
+
+use super::Points;
+use crate::math::transform::Transform;
+use crate::tune;
+
+/// The coordinates that spell a hypothesis.
+pub const COORDINATES: usize = 21;
+/// Laws in temperature are simplest from here.
+const ABSOLUTE_ZERO: f64 = -273.15;
+
+/// One account of how the points came about.
+#[derive(Clone, Copy, Debug)]
+pub struct Hypothesis {
+    /// Whether the reading is a smooth function of the target, as physics usually has it. If not,
+    /// it is the other way round.
+    pub is_forward: bool,
+    pub reading: Transform,
+    pub target: Transform,
+    pub series: Series,
+    pub bends: Bends,
+    pub sides: Sides,
+    pub noise: Noise,
+}
+
+/// How far the transformed law is from a line: a Chebyshev series that dies away geometrically, as
+/// that of any analytic function does.
+#[derive(Clone, Copy, Debug)]
+pub struct Series {
+    /// The deviation of the quadratic term.
+    pub size: f64,
+    /// The ratio of each term's deviation to the last.
+    pub decay: f64,
+    pub degree: usize,
+    /// Whether the law is symmetric about the middle of its range, as a round tank's is.
+    pub is_odd: bool,
+}
+
+/// Changes of slope that are local, such as knees: what a cubic spline assumes.
+#[derive(Clone, Copy, Debug)]
+pub struct Bends {
+    pub size: f64,
+    /// The width of each bend.
+    pub rounding: f64,
+    /// Where they are strongest, and how quickly they fade from there. If the focus is negative,
+    /// they are weakest there.
+    pub centre: f64,
+    pub focus: f64,
+}
+
+/// What the other inputs, such as a temperature, do.
+#[derive(Clone, Copy, Debug)]
+pub struct Sides {
+    /// The deviations of their effects on the offset, on the gain, and on the curvature.
+    pub sizes: [f64; 3],
+    /// The ratio of each power's deviation to the last.
+    pub decay: f64,
+}
+
+/// The error of a point, besides any that its repeated readings show.
+#[derive(Clone, Copy, Debug)]
+pub struct Noise {
+    /// As a share of half the range.
+    pub deviation: f64,
+    pub kind: NoiseKind,
+}
+
+/// The scale on which noise is the same at every point.
+#[derive(Clone, Copy, Debug)]
+pub enum NoiseKind {
+    Reading,
+    Target,
+    Transformed,
+}
+
+impl Hypothesis {
+    pub fn new(place: &[f64; COORDINATES], points: &Points) -> Self {
+        let [direction, a, b, c, d, e, f, size, decay, degree, rest @ ..] = place.map(Draw);
+        let [bend, rounding, centre, focus, noise, kind, offset, gain, curvature, side, odd] = rest;
+        let is_forward = points.is_invertible && direction.0 < tune("FW", 0.6);
+        let degree = degree.choose(&[(tune("D1", 0.08), 1), (tune("D2", 0.1), 2), (tune("D3", 0.07), 3)], usize::MAX);
+        let is_odd = odd.0 < tune("OD", 0.04);
+        let [reading, target] = [([a, b, c], points.reading_range()), ([d, e, f], points.target_range)]
+            .map(|(draws, range)| if is_odd { Transform::default() } else { transform(draws, range) });
+        let bends = Bends {
+            size: bend.after(tune("B0", 0.55)).map_or(0.0, |size| size.between(tune("BL", 1e-4), 2.0)),
+            rounding: rounding.between(tune("RL", 0.02), tune("RH", 0.6)),
+            centre: 2.0 * centre.0 - 1.0,
+            focus: focus.after(0.3).map_or(0.0, |focus| focus.0 * (tune("FH", 6.0) + tune("FL", 3.0)) - tune("FL", 3.0)),
+        };
+        let kind = match points.is_invertible {
+            true => kind.choose(&[(0.6, NoiseKind::Reading), (0.2, NoiseKind::Target)], NoiseKind::Transformed),
+            false => kind.choose(&[(0.7, NoiseKind::Target)], NoiseKind::Transformed),
+        };
+        let noise = if points.is_repeated { noise.after(0.6) } else { Some(noise) };
+        let deviation = noise.map_or(0.0, |noise| noise.between(tune("NL", 4e-6), most_noise(points)));
+        Self {
+            is_forward,
+            reading,
+            target,
+            series: Series { size: size.between(tune("SL", 1e-4), tune("SH", 0.6)), decay: decay.between(tune("DL", 0.04), tune("DH", 0.75)), degree, is_odd },
+            bends,
+            sides: Sides {
+                sizes: [offset.between(1e-4, 1.0), gain.between(1e-4, 1.0), curvature.between(1e-5, 0.2)],
+                decay: side.between(0.01, 0.7),
+            },
+            noise: Noise { deviation, kind },
+        }
+    }
+}
+
+/// A handful of points cannot tell noise from shape, and whoever typed them expects the curve to go
+/// through them. Each further point makes more noise credible.
+fn most_noise(points: &Points) -> f64 {
+    let spare = points.len().saturating_sub(5 * points.inputs.columns());
+    (tune("N5", 6e-4) * tune("NG", 8.0).powi(spare.min(8) as i32)).min(1.0)
+}
+
+fn transform([kind, pole, power]: [Draw; 3], [start, end]: [f64; 2]) -> Transform {
+    let Some(kind) = kind.after(tune("T0", 0.35)) else { return Transform::default() };
+    let distance = |draw: Draw| (end - start) * draw.between(tune("PD", 0.01), 10.0);
+    let low = |draw: Draw| match draw.after(0.65) {
+        None if start > 0.0 && draw.0 < 0.5 => 0.0,
+        None if start > ABSOLUTE_ZERO + 1.0 && end < 2000.0 && draw.0 >= 0.5 => ABSOLUTE_ZERO,
+        free => start - distance(free.unwrap_or(Draw(draw.0 / 0.65))),
+    };
+    let high = |draw: Draw| match draw.after(0.5) {
+        None if end < 0.0 => 0.0,
+        None if end > 0.0 => full_scale(end, Draw(draw.0 / 0.5)),
+        free => end + distance(free.unwrap_or(Draw(draw.0 / 0.5))),
+    };
+    let free = |share: f64| power.after(share).map_or(0.0, |power| 4.0 * power.0 - 2.0);
+    let one_pole = power.choose(&[(0.35, 0.0), (0.17, -1.0), (0.06, 0.5), (0.06, 2.0)], free(0.64));
+    let two_poles = power.choose(&[(0.55, 0.0), (0.08, -1.0), (0.08, 1.0)], free(0.71));
+    match kind.0 {
+        ..0.55 => Transform { low: Some(low(pole)), high: None, power: one_pole },
+        ..0.65 => Transform { low: None, high: Some(high(pole)), power: one_pole },
+        _ => Transform { low: Some(low(Draw((kind.0 - 0.65) / 0.35))), high: Some(high(pole)), power: two_poles },
+    }
+}
+
+/// A likely top of the scale for readings up to `end`: a converter's last code, or a supply.
+fn full_scale(end: f64, draw: Draw) -> f64 {
+    let codes = 2_f64.powf((end + 1.0).log2().floor() + 1.0);
+    let decade = 10_f64.powf(end.log10().floor());
+    let round = [2.5, 3.3, 5.0, 10.0].map(|round| round * decade).into_iter().find(|&top| top > end);
+    let round = round.unwrap_or(25.0 * decade);
+    if end < 100.0 { round } else { draw.choose(&[(0.45, codes - 1.0), (0.25, codes)], round) }
+}
+
+/// A number that is uniform from 0 to 1.
+#[derive(Clone, Copy)]
+struct Draw(f64);
+
+impl Draw {
+    fn between(self, low: f64, high: f64) -> f64 {
+        low * (high / low).powf(self.0)
+    }
+
+    /// Nothing with this `probability`, and otherwise a draw that is uniform again.
+    fn after(self, probability: f64) -> Option<Self> {
+        (self.0 >= probability).then(|| Self((self.0 - probability) / (1.0 - probability)))
+    }
+
+    /// One of the `choices`, each with its probability, or else `other`.
+    fn choose<T: Copy>(self, choices: &[(f64, T)], other: T) -> T {
+        let mut left = self.0;
+        let chosen = choices.iter().find(|(probability, _)| {
+            left -= probability;
+            left < 0.0
+        });
+        chosen.map_or(other, |&(_, choice)| choice)
+    }
+}
