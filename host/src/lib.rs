@@ -34,9 +34,16 @@ mod model;
 
 mod fit;
 
+mod stage;
+
 mod family;
 
 mod train;
+
+#[inline(always)]
+fn tune(_: &str, value: f64) -> f64 {
+    value
+}
 
 pub mod export;
 
@@ -44,13 +51,14 @@ pub mod report;
 pub mod simulate;
 
 pub use error::{
-    Error, Notice, Result, RowsError, Scope, Setting, SettingsError, TrainError, spell_settings,
+    Error, Notice, Obstacle, Result, RowsError, Scope, Setting, SettingsError, TrainError,
+    spell_settings,
 };
 pub use family::kernel::Criteria;
 pub use fit::{
-    ActivationKind, BandwidthRule, Bytes, Choice, CoefficientPath, Findings, Hyperparameters,
-    KernelKind, LambdaRule, Method, ModelKind, OptimiserKind, Options, OptionsBuilder, PathPoint,
-    PenaltyKind, Precision, Progress, TriedSize,
+    ActivationKind, BandwidthRule, Bytes, Choice, CoefficientPath, Direction, ErrorKind, Findings,
+    Hyperparameters, KernelKind, LambdaRule, Method, ModelKind, Monotone, OptimiserKind, Options,
+    OptionsBuilder, PathPoint, PenaltyKind, Precision, Progress, SetPoint, Tolerance, TriedSize,
 };
 pub use math::Matrix;
 pub use model::{

@@ -48,7 +48,16 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             .interval_coverage
             .map_or("no interval".into(), |share| format!("{:.1}%", 100.0 * share));
         let r2 = if score.r2.is_nan() { "-".into() } else { format!("{:.4}", score.r2) };
-        table.push(vec![score.name, rounded(score.rmse), r2, rounded(score.max_error), coverage]);
+        let [rmse, worst] =
+            [(score.rmse, score.relative_rmse), (score.max_error, score.relative_max_error)].map(
+                |(error, share)| {
+                    rounded(error)
+                        + &share
+                            .map(|share| format!(" ({}%)", rounded(100.0 * share)))
+                            .unwrap_or_default()
+                },
+            );
+        table.push(vec![score.name, rmse, r2, worst, coverage]);
     }
     console::print_table(&table)
 }

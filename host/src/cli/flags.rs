@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 use smolfit::convex::Loss;
 use smolfit::{
-    ActivationKind, BandwidthRule, Bytes, Choice, KernelKind, LambdaRule, Method, ModelKind,
-    OptimiserKind, Options, PenaltyKind, Precision,
+    ActivationKind, BandwidthRule, Bytes, Choice, ErrorKind, KernelKind, LambdaRule, Method,
+    ModelKind, Monotone, OptimiserKind, Options, PenaltyKind, Precision, Tolerance,
 };
 
 use crate::spelling::named;
@@ -18,9 +18,19 @@ pub struct Flags {
     #[arg(long, value_name = "BYTES", help_heading = "Size")]
     budget: Option<Bytes>,
 
-    /// Find the smallest model whose worst held-out error is within this, in the target's units.
+    /// Find the smallest model whose worst error is within this: 0.5 in the target's units, 2% of
+    /// the reading, or 0.1%FS of the target's range.
     #[arg(long, value_name = "E", help_heading = "Size")]
-    max_error: Option<f64>,
+    max_error: Option<Tolerance>,
+
+    /// What counts as an error; chosen from the data if left out.
+    #[arg(long, value_parser = named::<ErrorKind>(), ignore_case = true)]
+    error: Option<ErrorKind>,
+
+    /// The prediction never turns back along this input. Repeat it for more. With one input and
+    /// monotone data it is the default.
+    #[arg(long, value_name = "COL[:up|:down]")]
+    monotone: Vec<Monotone>,
 
     /// The kind of model.
     #[arg(long, value_parser = named::<ModelKind>(), ignore_case = true)]
@@ -178,6 +188,8 @@ impl Flags {
         let builder = Options::builder()
             .budget(self.budget)
             .max_error(self.max_error)
+            .error(self.error)
+            .monotone(self.monotone.clone())
             .model(self.model)
             .method(self.method)
             .kernel(self.kernel)

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use smolfit::internal::{rounded, write_atomically};
+use smolfit::internal::{rounded, widened, write_atomically};
 use smolfit::report::History;
 use smolfit::table::Table;
-use smolfit::{Findings, Score, Trained};
+use smolfit::{Direction, Findings, Monotone, Notice, Score, SetPoint, Trained};
 
 use crate::console;
 use crate::data::{Columns, DataFile};
@@ -104,29 +104,107 @@ fn print_json(table: &Table, trained: &Trained) -> anyhow::Result<()> {
 fn print_summary(args: &Args, table: &Table, trained: &Trained) -> anyhow::Result<()> {
     let (model, path) = (&trained.model, console::typed(&args.output));
     let (offered, used) = (table.schema.input_names(), model.schema().input_names());
-    let mut fields = vec![("Rows", table.inputs.rows().to_string()), ("Inputs", list(&used))];
-    let unused: Vec<String> = offered.into_iter().filter(|name| !used.contains(name)).collect();
-    if !unused.is_empty() {
-        fields.push(("Not needed", list(&unused)));
-    }
-    fields.push(("Targets", list(&model.schema().target_names())));
-    fields.push(("Model", model.structure()));
-    fields.extend(trained.summary.iter().map(|line| ("", line.clone())));
-    for (score, output) in trained.held_out.iter().zip(model.core().envelope().outputs) {
-        let interval = rounded(output.interval().unwrap_or(f32::NAN).into());
-        let (name, rmse, rows) = (&score.name, rounded(score.rmse), trained.held_out_rows);
-        fields.push((
-            "Error",
-            format!("{name}: RMSE {rmse}, 90% within ±{interval}, on {rows} held-out rows"),
-        ));
-    }
+    let (findings, targets) = (&trained.findings, model.schema().target_names());
+    let mut fields = errors(trained);
     fields.push(("Size", format!("{} bytes, in {path}", model.bytes().len())));
     fields.push(("Next", format!("smolfit export {path} --format rust -o model.rs")));
     if model.bytes().len() > ROOMY && model.family_name() == "kernel" {
         fields
             .push(("", "or, for a model that suits a small chip, train with --budget 4KiB".into()));
     }
-    console::print_fields(&fields)
+    fields.push(("Model", model.structure()));
+    fields.extend(findings.monotone.iter().map(|Monotone { input, direction }| {
+        let way = if *direction == Some(Direction::Down) { "rises" } else { "falls" };
+        ("", format!("monotone: {} never {way} as {input} rises", targets[0]))
+    }));
+    fields.extend(trained.summary.iter().map(|line| ("", line.clone())));
+    let rows = table.inputs.rows();
+    fields.push((
+        "Rows",
+        match findings.set_points.len() {
+            points if (1..rows - findings.outliers.len()).contains(&points) => {
+                format!("{rows}, at {points} set points")
+            }
+            _ => rows.to_string(),
+        },
+    ));
+    fields.push(("Inputs", list(&used)));
+    let unused: Vec<String> = offered.into_iter().filter(|name| !used.contains(name)).collect();
+    if !unused.is_empty() {
+        fields.push(("Not needed", list(&unused)));
+    }
+    fields.push(("Targets", list(&targets)));
+    console::print_fields(&fields)?;
+    print_set_points(table, &findings.set_points)
+}
+
+fn errors(trained: &Trained) -> Vec<(&'static str, String)> {
+    let envelope = *trained.model.core().envelope();
+    let source = match trained.findings.error_is_between_points {
+        true => "for readings between the points".into(),
+        false => format!("on {} held-out rows", trained.held_out_rows),
+    };
+    let lines = trained.held_out.iter().enumerate().map(|(output, score)| {
+        let (name, rmse) = (&score.name, rounded(score.rmse));
+        match envelope.relative(output) {
+            Some(relative) => {
+                let [share, interval] = [relative.rmse, relative.interval].map(|share| rounded(100.0 * f64::from(share)));
+                format!("{name}: relative RMSE {share}% of the reading, 90% within ±{interval}%, {source}")
+            }
+            None => {
+                let interval = rounded(envelope.outputs[output].interval().unwrap_or(f32::NAN).into());
+                format!("{name}: RMSE {rmse}, 90% within ±{interval}, {source}")
+            }
+        }
+    });
+    let mut fields: Vec<_> = lines.map(|line| ("Error", line)).collect();
+    if trained.notices.iter().any(|notice| matches!(notice, Notice::TooFewPoints { .. })) {
+        fields.push(("Error", "unknown: the points are too few to tell".into()));
+    }
+    fields
+}
+
+/// A table of the errors at the set points or, if those are many, at the worst of them.
+fn print_set_points(table: &Table, points: &[SetPoint]) -> anyhow::Result<()> {
+    const SHOWN: usize = 20;
+    const MOST_COLUMNS: usize = 4;
+    if points.is_empty() {
+        return Ok(());
+    }
+    let mut shown: Vec<usize> = (0..points.len()).collect();
+    if points.len() > SHOWN {
+        shown.sort_by(|&a, &b| points[b].errors[0].abs().total_cmp(&points[a].errors[0].abs()));
+        shown.truncate(SHOWN / 2);
+        shown.sort_unstable();
+        console::print(&format!(
+            "\nThe {} worst of the {} set points:",
+            shown.len(),
+            points.len()
+        ))?;
+    } else {
+        console::print("")?;
+    }
+    let inputs = table.schema.input_names().into_iter().take(MOST_COLUMNS);
+    let targets = table.schema.target_names().into_iter().take(MOST_COLUMNS);
+    let header =
+        inputs.chain(targets.flat_map(|name| [name, "error".into()])).chain(["readings".into()]);
+    let rows = shown.into_iter().map(|point| {
+        let SetPoint { inputs, targets, errors, readings, .. } = &points[point];
+        let number = |value: &f64| widened(*value as f32).to_string();
+        let targets = targets
+            .iter()
+            .zip(errors)
+            .take(MOST_COLUMNS)
+            .flat_map(|(target, &error)| [number(target), rounded(error)]);
+        inputs
+            .iter()
+            .take(MOST_COLUMNS)
+            .map(number)
+            .chain(targets)
+            .chain([readings.to_string()])
+            .collect()
+    });
+    console::print_table(&[header.collect()].into_iter().chain(rows).collect::<Vec<_>>())
 }
 
 /// Names for one line: a very long list is cut.

@@ -16,15 +16,7 @@ pub fn widest_gap(
     values: impl Iterator<Item = f64> + Clone,
     summary: &Summary<f64>,
 ) -> Option<[f64; 2]> {
-    let mut bins: [Option<[f64; 2]>; BINS] = [None; BINS];
-    for value in values.clone() {
-        let bin = ((value - summary.low) / (summary.high - summary.low) * BINS as f64) as usize;
-        let [low, high] = bins[bin.min(BINS - 1)].get_or_insert([value; 2]);
-        (*low, *high) = (low.min(value), high.max(value));
-    }
-    let filled = bins.iter().flatten();
-    let gaps = filled.clone().zip(filled.skip(1)).map(|(below, above)| [below[1], above[0]]);
-    let [low, high] = gaps.max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])))?;
+    let [low, high] = widest(values.clone(), [summary.low, summary.high], BINS)?;
     let is_cluster = |is_below: bool| {
         let mut seen = Vec::new();
         values.clone().filter(|&value| (value <= low) == is_below).any(|value| {
@@ -37,4 +29,21 @@ pub fn widest_gap(
     let margin = MARGIN * summary.deviation;
     (high - low > WIDTH * summary.deviation && is_cluster(true) && is_cluster(false))
         .then_some([low + margin, high - margin])
+}
+
+/// The ends of the widest stretch without `values`, as far as that many `bins` of their range show.
+pub(super) fn widest(
+    values: impl Iterator<Item = f64>,
+    [start, end]: [f64; 2],
+    bins: usize,
+) -> Option<[f64; 2]> {
+    let mut filled: Vec<Option<[f64; 2]>> = vec![None; bins];
+    for value in values {
+        let bin = ((value - start) / (end - start) * bins as f64) as usize;
+        let [low, high] = filled[bin.min(bins - 1)].get_or_insert([value; 2]);
+        (*low, *high) = (low.min(value), high.max(value));
+    }
+    let filled = filled.iter().flatten();
+    let gaps = filled.clone().zip(filled.skip(1)).map(|(below, above)| [below[1], above[0]]);
+    gaps.max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])))
 }

@@ -5,8 +5,9 @@ use rand::seq::index;
 use rand::{Rng, SeedableRng};
 
 use super::hold_out::correlation_time;
-use crate::math::Matrix;
+use super::set_points::{SetPoints, is_sparse};
 use crate::math::surface::sample::Sample;
+use crate::math::{Matrix, correlation};
 
 /// Rows in the file's units and order.
 #[derive(Clone, Debug)]
@@ -15,12 +16,47 @@ pub(crate) struct Data {
     pub targets: Matrix,
     /// If neighbouring rows are alike, as in a logger's file: over how many rows that fades.
     pub correlation_time: Option<f64>,
+    /// If the rows are repeated readings of a few set points: which rows belong together.
+    pub set_points: Option<SetPoints>,
     pub seed: u64,
 }
 
 impl Data {
     pub fn new(inputs: Matrix, targets: Matrix, seed: u64) -> Self {
-        Self { correlation_time: correlation_time(&inputs, &targets), inputs, targets, seed }
+        let mut data = Self::independent(inputs, targets, seed);
+        data.set_points = SetPoints::find(&data);
+        // A bench goes through its set points in order, which is no time series.
+        if data.set_points.is_none() && !is_sparse(&data) {
+            data.correlation_time = correlation_time(&data.inputs, &data.targets);
+        }
+        data
+    }
+
+    /// Rows that have nothing to do with each other.
+    pub fn independent(inputs: Matrix, targets: Matrix, seed: u64) -> Self {
+        Self { inputs, targets, correlation_time: None, set_points: None, seed }
+    }
+
+    /// The same rows, with other columns.
+    pub fn with(&self, inputs: Matrix, targets: Matrix) -> Self {
+        Self { inputs, targets, set_points: self.set_points.clone(), ..*self }
+    }
+
+    /// The number of set points, or of rows if there are none.
+    pub fn points(&self) -> usize {
+        self.set_points.as_ref().map_or(self.rows(), |points| points.count)
+    }
+
+    pub fn point_of(&self, row: usize) -> usize {
+        self.set_points.as_ref().map_or(row, |points| points.of_row[row])
+    }
+
+    /// The input that is most correlated with a `target`. On a bench, that is the sensor's reading.
+    pub fn reading(&self, target: usize) -> usize {
+        let strength =
+            |input| correlation(self.inputs.column(input), self.targets.column(target)).abs();
+        let strengths = (0..self.inputs.columns()).map(|input| (input, strength(input)));
+        strengths.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(input, _)| input)
     }
 
     pub fn rows(&self) -> usize {
@@ -36,12 +72,13 @@ impl Data {
         Self {
             inputs: self.inputs.select_rows(rows),
             targets: self.targets.select_rows(rows),
+            set_points: self.set_points.as_ref().map(|points| points.select_rows(rows)),
             ..*self
         }
     }
 
     pub fn select_inputs(&self, inputs: &[usize]) -> Self {
-        Self { inputs: self.inputs.select_columns(inputs), targets: self.targets.clone(), ..*self }
+        self.with(self.inputs.select_columns(inputs), self.targets.clone())
     }
 
     /// Up to `count` rows, drawn at random and listed in ascending order.

@@ -50,6 +50,6 @@ impl Data {
             target_offsets: target_scalings.iter().map(|target| target.offset).collect(),
             target_units: units.collect(),
         };
-        (Self { inputs, targets, ..*self }, scales)
+        (self.with(inputs, targets), scales)
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Problem, TableError};
+use crate::text::{quoted, rounded};
 
 /// The columns that a model takes and gives: their names, places, categories and origins.
 #[derive(Clone, Debug, PartialEq)]
@@ -116,6 +117,17 @@ impl Schema {
     /// What must be added to each of the model's outputs. Nearly always zero.
     pub fn target_origins(&self) -> Vec<f64> {
         origins(&self.targets)
+    }
+
+    /// A row of `inputs` in words, such as `near "adc" = 512, "t" = 25`.
+    pub(crate) fn place(&self, inputs: &[f64]) -> String {
+        const SHOWN: usize = 4;
+        let named =
+            self.input_names().into_iter().zip(self.input_origins()).zip(inputs).take(SHOWN);
+        let words = named.map(|((name, origin), input)| {
+            format!("{} = {}", quoted(&name), rounded(origin + input))
+        });
+        format!("near {}", words.collect::<Vec<_>>().join(", "))
     }
 
     /// The inputs that `name` stands for: one, or all the levels of a column of categories.

@@ -21,7 +21,7 @@ pub use simulate::SimulateError;
 use smolfit_core::model::WriteError;
 use smolfit_core::{FitError, ModelError};
 pub use table::{Problem, TableError};
-pub use train::TrainError;
+pub use train::{Obstacle, TrainError};
 
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -21,10 +21,11 @@ pub enum Notice {
     Categories { name: String, levels: Vec<String> },
 
     // Of training any model. Rows count from 0.
-    NoneHeldOut { needed: usize },
+    TooFewPoints { points: usize },
     HeldOutInBlocks,
     Outliers { rows: Vec<usize> },
-    LopsidedInputs { name: String, others: usize, ratio: f64 },
+    Glitches { rows: Vec<usize> },
+    OnlyALineIsMonotone { most_inputs: usize },
 
     // Of one method.
     CategoriesNotEncoded { names: Vec<String> },
@@ -75,32 +76,28 @@ impl fmt::Display for Notice {
                 write!(f, "{} holds categories: {}", quoted(name), list(levels))
             }
 
-            Self::NoneHeldOut { needed } => {
-                write!(f, "with fewer than {needed} rows, none are held out: the error is unknown")
-            }
+            Self::TooFewPoints { points } => write!(
+                f,
+                "the error between the points is unknown: {points} are too few to tell. Measure 6 \
+                 or more set points, at 3 or more settings of any other input, to get a figure"
+            ),
             Self::HeldOutInBlocks => write!(
                 f,
                 "neighbouring rows are alike, as in a log, so they are held out in blocks"
             ),
             Self::Outliers { rows } => {
-                const SHOWN: usize = 5;
-                let shown: Vec<_> =
-                    rows.iter().take(SHOWN).map(|row| (row + 1).to_string()).collect();
-                write!(
-                    f,
-                    "took the robust route, as held-out error is lower so: the fit and its error \
-                     leave out gross outliers in the target ({} in all; usable row {}{})",
-                    rows.len(),
-                    shown.join(", "),
-                    if rows.len() > SHOWN { ", …" } else { "" }
-                )
+                write!(f, "the fit and its error leave out gross outliers ({})", some_rows(rows))
             }
-            Self::LopsidedInputs { name, others, ratio } => write!(
+            Self::Glitches { rows } => write!(
                 f,
-                "the range of {name:?}{} is {} times that of its middle 80%, which costs this \
-                 model accuracy; correct its extreme values, or give it the logarithm",
-                if *others > 0 { format!(" (and {others} more like it)") } else { String::new() },
-                rounded(ratio.round())
+                "an input has a glitch, far beyond all its other values, so the fit and its range \
+                 leave that out ({})",
+                some_rows(rows)
+            ),
+            Self::OnlyALineIsMonotone { most_inputs } => write!(
+                f,
+                "with more than {most_inputs} inputs, only a straight line can be kept monotone; \
+                 choose fewer with {Inputs} to get a curve"
             ),
 
             Self::CategoriesNotEncoded { names } => {
@@ -140,4 +137,15 @@ impl fmt::Display for Notice {
 
 fn left_out(names: &[String]) -> String {
     format!("left out {}: {}", list(names), if names.len() == 1 { "it" } else { "each" })
+}
+
+fn some_rows(rows: &[usize]) -> String {
+    const SHOWN: usize = 5;
+    let shown: Vec<_> = rows.iter().take(SHOWN).map(|row| (row + 1).to_string()).collect();
+    format!(
+        "{} in all; usable row {}{}",
+        rows.len(),
+        shown.join(", "),
+        if rows.len() > SHOWN { ", …" } else { "" }
+    )
 }

@@ -16,6 +16,8 @@ pub enum Setting {
     // Of training.
     Budget,
     MaxError,
+    Error,
+    Monotone,
     Model,
     Method,
     Kernel,

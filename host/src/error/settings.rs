@@ -25,6 +25,15 @@ pub enum SettingsError {
         model_setting = Setting::Model
     )]
     NoBudgetedForm { model: &'static str, precision: Option<&'static str> },
+    #[error(
+        "a model of the {model} family cannot be kept monotone; with {monotone}, give \
+         {model_setting} curve or linear, or no model and no method",
+        monotone = Setting::Monotone,
+        model_setting = Setting::Model
+    )]
+    CannotBeMonotone { model: &'static str },
+    #[error("{monotone}: {cause}", monotone = Setting::Monotone)]
+    UnknownMonotoneInput { cause: String },
 
     #[error(
         "{method_setting} {method} is for {model} linear",
@@ -98,6 +107,7 @@ pub enum SettingsError {
 #[allow(missing_docs, reason = "the text of each documents it")]
 pub enum Scope {
     Budgeted,
+    Family(&'static str),
     Kernel { method: &'static str, kernel: Option<&'static str> },
     LinearPenalty(&'static str),
     LinearMethod(&'static str),
@@ -113,6 +123,7 @@ impl fmt::Display for Scope {
         use Setting::{Budget, Kernel, MaxError, Method};
         match *self {
             Self::Budgeted => write!(f, "a model chosen by {Budget} or {MaxError}"),
+            Self::Family(model) => write!(f, "a {model} model"),
             Self::Kernel { method, kernel } => {
                 write!(f, "a kernel model with {Method} {method}{}", clause("and", Kernel, kernel))
             }

@@ -23,19 +23,34 @@ pub enum TrainError {
     )]
     NothingFits { bytes: usize },
     #[error(
-        "no model{} keeps its worst error within {tolerance}; the closest reaches {} in {bytes} \
-         bytes. Ask for that much, or give rows with less noise",
-        budget.map(|bytes| format!(" of up to {bytes} bytes")).unwrap_or_default(),
-        rounded(*closest)
+        "no model{} keeps its worst error within {tolerance}; the closest reaches {closest} in \
+         {bytes} bytes. {obstacle}",
+        budget.map(|bytes| format!(" of up to {bytes} bytes")).unwrap_or_default()
     )]
-    ToleranceMissed { tolerance: f64, budget: Option<usize>, closest: f64, bytes: usize },
+    ToleranceMissed {
+        tolerance: String,
+        budget: Option<usize>,
+        closest: String,
+        bytes: usize,
+        obstacle: Obstacle,
+    },
     #[error(
-        "with fewer than {needed} rows only a line in f32 can be fitted; leave out {model} and \
-         {precision}",
+        "these rows are too few for a model of this kind; leave out {model} and {precision}",
         model = Setting::Model,
         precision = Setting::Precision
     )]
-    TooFewRowsToChoose { needed: usize },
+    TooFewRowsToChoose,
+    #[error(
+        "a curve takes at most {most} inputs; choose them with {inputs}, or leave out {model}",
+        inputs = Setting::Inputs,
+        model = Setting::Model
+    )]
+    TooManyCurveInputs { most: usize },
+    #[error(
+        "the rows go against the direction in {monotone}; check it, or give the input's name alone",
+        monotone = Setting::Monotone
+    )]
+    AgainstTheTrend,
     #[error("the model overflows f32 on held-out rows; try a milder kernel, or scaling")]
     Overflow,
 
@@ -76,4 +91,23 @@ pub enum TrainError {
     WeightsOutgrow16Bits,
     #[error("an autoencoder needs two or more columns of numbers")]
     TooFewColumnsToEncode,
+}
+
+/// What keeps every model from meeting a tolerance.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Obstacle {
+    #[error(
+        "The cause is noise in the readings: ask for that much, or average more readings for each row"
+    )]
+    Noise,
+    #[error(
+        "The curve is not known well enough {place}: add set points there, or ask for that much"
+    )]
+    MissingPoints { place: String },
+    #[error("A larger model would do better: raise {}, or ask for that much", Setting::Budget)]
+    Budget,
+    #[error("A model's numbers resolve no more than that: ask for that much")]
+    Resolution,
 }

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::{ErrorKind, Monotone};
 use crate::math::convex::Tuning;
 use crate::model::ModelFindings;
 
@@ -41,8 +42,33 @@ pub struct Findings {
     /// What competed for a budget or a tolerance.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sizes: Vec<TriedSize>,
-    /// The rows of the table that were left out as gross outliers, counted from 0.
+    /// The rows of the table that were left out as gross outliers or glitches, counted from 0.
     pub outliers: Vec<usize>,
+    /// What counted as an error. With several targets, it is relative if that of any is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<ErrorKind>,
+    /// Whether the error was worked out for readings between a few points, with none held out.
+    pub error_is_between_points: bool,
+    /// The inputs along which the first target's prediction never turns back.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub monotone: Vec<Monotone>,
+    /// The points of a calibration, in the order of the first target.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub set_points: Vec<SetPoint>,
+}
+
+/// One point of a calibration, in the file's units.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SetPoint {
+    /// The rows that it is the mean of.
+    pub readings: usize,
+    /// One for each input of the table.
+    pub inputs: Vec<f64>,
+    /// One for each target.
+    pub targets: Vec<f64>,
+    /// For each target, the model's prediction here less the target.
+    pub errors: Vec<f64>,
 }
 
 /// The numbers that a method was given or chose, for the first target.

@@ -1,26 +1,29 @@
 //! What training asks of a family, and what a family hands back.
 
-mod contender;
 mod convex;
 mod errors;
+mod family;
 mod findings;
+mod fitted;
 mod path;
 pub(crate) mod pilot;
-mod recipe;
+mod sections;
 mod settings;
 mod size_limit;
+pub(crate) mod spline;
 
-pub(crate) use contender::{Contender, Design, Proposal};
 pub(crate) use convex::held_out_sets;
-pub(crate) use errors::Errors;
-pub use findings::{Findings, Hyperparameters, TriedSize};
+pub(crate) use errors::{Errors, Miss};
+pub use family::Progress;
+pub(crate) use family::{Boxed, Candidate, Family, FoldFits, Job, Training};
+pub use findings::{Findings, Hyperparameters, SetPoint, TriedSize};
+pub(crate) use fitted::Fit;
 pub use path::{CoefficientPath, PathPoint};
-pub use recipe::Progress;
-pub(crate) use recipe::{CrossValidated, Fit, Job, Recipe};
+pub(crate) use sections::{Sections, StageCurve};
 pub(crate) use settings::MOST_UNITS;
 pub use settings::{
-    ActivationKind, BandwidthRule, Choice, KernelKind, LambdaRule, Method, ModelKind,
-    OptimiserKind, Options, OptionsBuilder, PenaltyKind, Precision,
+    ActivationKind, BandwidthRule, Choice, Direction, ErrorKind, KernelKind, LambdaRule, Method,
+    ModelKind, Monotone, OptimiserKind, Options, OptionsBuilder, PenaltyKind, Precision, Tolerance,
 };
 pub use size_limit::Bytes;
-pub(crate) use size_limit::{SizeLimit, envelope_bytes, file_bytes};
+pub(crate) use size_limit::SizeLimit;

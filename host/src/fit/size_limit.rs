@@ -2,9 +2,9 @@
 
 use std::str::FromStr;
 
-use smolfit_core::model::Envelope;
+use smolfit_core::model::{Envelope, Relative};
 
-use super::Fit;
+use super::{Fit, Sections};
 use crate::data::Schema;
 
 /// A number of bytes, written as `1024`, `1KiB`, `1.5 kB` or `2MiB`.
@@ -45,27 +45,32 @@ impl FromStr for Bytes {
 pub(crate) struct SizeLimit<'a> {
     pub bytes: usize,
     pub schema: &'a Schema,
+    pub sections: &'a Sections,
 }
 
 impl SizeLimit<'_> {
-    /// The bytes left for a body that takes these `inputs`, in ascending order. The rest go to the
-    /// header and to each column's name and range. It is a multiple of 4, and may be negative.
+    /// The bytes left for a body that takes these `inputs`, in ascending order. It is a multiple of
+    /// 4, and may be negative.
     pub fn body_bytes(&self, inputs: &[usize]) -> isize {
-        (self.bytes & !3) as isize - envelope_bytes(self.schema, inputs) as isize
+        (self.bytes.min(isize::MAX as usize) & !3) as isize - self.other_bytes(inputs) as isize
     }
 
     pub fn holds(&self, fit: &Fit) -> bool {
-        file_bytes(self.schema, fit) <= self.bytes
+        self.file_bytes(fit) <= self.bytes
     }
-}
 
-/// The size of the file that `fit` would make.
-pub(crate) fn file_bytes(schema: &Schema, fit: &Fit) -> usize {
-    envelope_bytes(schema, &fit.inputs) + fit.body.len()
-}
+    /// The size of the file that `fit` would make.
+    pub fn file_bytes(&self, fit: &Fit) -> usize {
+        self.other_bytes(&fit.inputs) + fit.body.len()
+    }
 
-pub(crate) fn envelope_bytes(schema: &Schema, inputs: &[usize]) -> usize {
-    let (input_labels, output_labels) = schema.keep_inputs(inputs).encode();
-    let labels = input_labels.len() + output_labels.len();
-    Envelope::encoded_len(inputs.len(), schema.target_names().len(), labels)
+    /// The bytes of the header, of each column's name and range, and of the sections.
+    pub fn other_bytes(&self, inputs: &[usize]) -> usize {
+        let (input_labels, output_labels) = self.schema.keep_inputs(inputs).encode();
+        let (labels, targets) =
+            (input_labels.len() + output_labels.len(), self.schema.target_names().len());
+        let sections = self.sections.encode(inputs, &vec![Relative::NONE; targets], None);
+        let sections = sections.iter().map(|(_, contents)| size_of::<u32>() + contents.len());
+        Envelope::encoded_len(inputs.len(), targets, labels) + sections.sum::<usize>()
+    }
 }

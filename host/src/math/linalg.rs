@@ -218,6 +218,21 @@ pub fn solve_positive(
     Ok(())
 }
 
+/// The weights of the columns of a narrow `design` that come closest to `targets`. A trace of a
+/// ridge settles those of collinear columns.
+pub fn least_squares(design: &Matrix, targets: &[f64]) -> Vec<f64> {
+    let (design, count) = (view(design), design.columns());
+    let mut gram = multiply(design.transpose(), design, Par::Seq);
+    (0..count)
+        .for_each(|at| gram[(at, at)] = gram[(at, at)].mul_add(1.0 + 1e-11, f64::MIN_POSITIVE));
+    let targets = MatRef::from_column_major_slice(targets, targets.len(), 1);
+    let mut weights = multiply(design.transpose(), targets, Par::Seq);
+    match solve_positive(gram, weights.as_mut(), Par::Seq) {
+        Ok(()) => weights.col_as_slice(0).to_vec(),
+        Err(_) => vec![0.0; count],
+    }
+}
+
 /// [`threads`], unless a matrix of `size` rows is too small to be worth sharing out.
 pub fn threads_for(size: usize) -> Par {
     if size > 256 { threads() } else { Par::Seq }

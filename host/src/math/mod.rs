@@ -4,11 +4,14 @@ pub(crate) mod convex;
 pub(crate) mod elimination;
 pub(crate) mod linalg;
 mod matrix;
+pub(crate) mod monte_carlo;
 mod search;
 pub(crate) mod simd;
+pub(crate) mod spline;
 mod statistics;
 pub(crate) mod surface;
+pub(crate) mod transform;
 
 pub use matrix::Matrix;
 pub(crate) use search::minimise;
-pub(crate) use statistics::{percentile, summaries};
+pub(crate) use statistics::{correlation, percentile, range, summaries};

@@ -72,7 +72,8 @@ impl Scale {
             return (x - self.range[0], 1.0);
         }
         let log = (self.transform.ratio(x) / self.first_ratio).ln();
-        let slope = low.map_or(0.0, |low| (x - low).recip()) + high.map_or(0.0, |high| (high - x).recip());
+        let slope =
+            low.map_or(0.0, |low| (x - low).recip()) + high.map_or(0.0, |high| (high - x).recip());
         if power == 0.0 {
             return (log, slope);
         }
@@ -94,7 +95,9 @@ mod tests {
 
     #[test]
     fn inverting_undoes_every_kind_within_the_range_and_beyond() {
-        for (low, high) in [(None, None), (Some(0.0), None), (None, Some(5.0)), (Some(-1.0), Some(4.0))] {
+        for (low, high) in
+            [(None, None), (Some(0.0), None), (None, Some(5.0)), (Some(-1.0), Some(4.0))]
+        {
             for power in [-1.0, 0.0, 0.5, 2.0] {
                 let scale = Transform { low, high, power }.over([0.5, 3.0]);
                 for x in [0.1, 0.5, 1.7, 3.0, 3.5] {

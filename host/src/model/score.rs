@@ -1,9 +1,10 @@
 //! How far predictions are from measured values.
 
 use serde::Serialize;
+use smolfit_core::model::Relative;
 
 use super::{Model, Predictions};
-use crate::data::Schema;
+use crate::data::{Schema, Yardstick};
 use crate::error::{Result, RowsError};
 use crate::math::Matrix;
 use crate::read::{Batch, Rows};
@@ -22,6 +23,12 @@ pub struct Score {
     pub max_error: f64,
     /// The share of rows within the model's 90% interval, if it has one.
     pub interval_coverage: Option<f64>,
+    /// If the model's errors are relative: their root mean square, as a share of the reading.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub relative_rmse: Option<f64>,
+    /// The largest of those shares.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub relative_max_error: Option<f64>,
 }
 
 /// A model's errors on labelled rows.
@@ -41,43 +48,54 @@ pub struct Evaluation {
 /// Running totals from which a [`Score`] follows, in constant memory.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Tally {
+    yardstick: Yardstick,
     count: f64,
     mean: f64,
     variation: f64,
-    squared_error: f64,
-    max_error: f64,
-    covered: f64,
-    interval: Option<f32>,
+    /// In the target's units, and then by the yardstick.
+    squared_errors: [f64; 2],
+    max_errors: [f64; 2],
+    covered: Option<f64>,
 }
 
 impl Tally {
-    pub fn new(interval: Option<f32>) -> Self {
-        Self { interval, ..Self::default() }
+    pub fn new(yardstick: Yardstick) -> Self {
+        Self { yardstick, ..Self::default() }
     }
 
-    pub fn add(&mut self, predicted: f64, measured: f64) {
+    /// Counts a row, with half the width of its `interval` if that is to be checked.
+    pub fn add(&mut self, predicted: f64, measured: f64, interval: Option<f32>) {
         // Welford's update, which does not cancel.
         let deviation = measured - self.mean;
         self.count += 1.0;
         self.mean += deviation / self.count;
         self.variation += deviation * (measured - self.mean);
         let error = (predicted - measured).abs();
-        self.squared_error += error * error;
-        self.max_error = self.max_error.max(error);
-        self.covered += f64::from(self.interval.is_some_and(|interval| error as f32 <= interval));
+        for (kind, error) in [error, error / self.yardstick.unit(measured)].into_iter().enumerate()
+        {
+            self.squared_errors[kind] += error * error;
+            self.max_errors[kind] = self.max_errors[kind].max(error);
+        }
+        if let Some(interval) = interval {
+            *self.covered.get_or_insert_default() += f64::from(error as f32 <= interval);
+        }
     }
 
     pub fn score(&self, name: String) -> Score {
+        let [rmse, relative_rmse] = self.squared_errors.map(|sum| (sum / self.count).sqrt());
+        let is_relative = self.yardstick.is_relative;
         Score {
             name,
-            rmse: (self.squared_error / self.count).sqrt(),
+            rmse,
             r2: if self.variation > 0.0 {
-                1.0 - self.squared_error / self.variation
+                1.0 - self.squared_errors[0] / self.variation
             } else {
                 f64::NAN
             },
-            max_error: self.max_error,
-            interval_coverage: self.interval.map(|_| self.covered / self.count),
+            max_error: self.max_errors[0],
+            interval_coverage: self.covered.map(|covered| covered / self.count),
+            relative_rmse: is_relative.then_some(relative_rmse),
+            relative_max_error: is_relative.then_some(self.max_errors[1]),
         }
     }
 }
@@ -120,6 +138,16 @@ impl Model {
         Predictions::next(rows, self.schema(), |inputs| self.predict_rows(inputs))
     }
 
+    /// What each output's errors are measured by.
+    pub(crate) fn yardsticks(&self) -> Vec<Yardstick> {
+        let envelope = *self.core().envelope();
+        let relative =
+            |relative: &Relative| Yardstick { is_relative: true, floor: relative.floor.into() };
+        (0..envelope.outputs.len())
+            .map(|output| envelope.relative(output).map(relative).unwrap_or_default())
+            .collect()
+    }
+
     /// Scores the model on `rows`, which must have been opened with their targets.
     pub fn evaluate(&self, rows: &mut Rows) -> Result<Evaluation> {
         self.evaluate_each(rows, |_, _, _| {})
@@ -131,9 +159,8 @@ impl Model {
         rows: &mut Rows,
         mut visit: impl FnMut(&Batch, &Predictions, usize),
     ) -> Result<Evaluation> {
-        let outputs = self.core().envelope().outputs;
-        let mut tallies: Vec<Tally> =
-            outputs.iter().map(|output| Tally::new(output.interval())).collect();
+        let envelope = *self.core().envelope();
+        let mut tallies: Vec<Tally> = self.yardsticks().into_iter().map(Tally::new).collect();
         let (mut scored, mut out_of_range, mut incomplete) = (0, 0, 0);
         while let Some((batch, predictions)) = self.predict_next(rows)? {
             for (row, verdict) in predictions.verdicts.iter().enumerate() {
@@ -148,10 +175,9 @@ impl Model {
                 scored += 1;
                 visit(&batch, &predictions, row);
                 out_of_range += usize::from(*verdict == Ok(smolfit_core::Coverage::OutOfRange));
-                for ((tally, &predicted), &measured) in
-                    tallies.iter_mut().zip(predictions.outputs.row(row)).zip(measured)
-                {
-                    tally.add(predicted.into(), measured);
+                let pairs = predictions.outputs.row(row).iter().zip(measured).enumerate();
+                for (tally, (output, (&predicted, &measured))) in tallies.iter_mut().zip(pairs) {
+                    tally.add(predicted.into(), measured, envelope.interval_at(output, predicted));
                 }
             }
         }

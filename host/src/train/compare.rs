@@ -3,7 +3,8 @@
 use serde::Serialize;
 use strum::VariantArray;
 
-use super::held_out_scores;
+use super::task::condensed;
+use super::train_with_progress;
 use crate::data::{Data, Table};
 use crate::error::Result;
 use crate::family::kernel::{Criteria, RuleChoice};
@@ -37,15 +38,15 @@ pub fn compare_bandwidths(
     progress: Progress<'_>,
 ) -> Result<Vec<RuleResult>> {
     options.check_comparison()?;
-    let (data, _) = Data::new(table.inputs.clone(), table.targets.clone(), options.seed)
-        .standardised(options.no_scaling);
+    let rows = Data::new(table.inputs.clone(), table.targets.clone(), options.seed);
+    let (data, _) = condensed(options, &rows).unwrap_or(rows).standardised(options.no_scaling);
     let rules = BandwidthRule::VARIANTS.iter().map(|&rule| Choice::Rule(rule));
     let others = rules.filter(|_| !matches!(options.bandwidth, Some(Choice::Rule(_))));
     let results = options.bandwidth.into_iter().chain(others).map(|choice| {
         let options = &options.to_builder().bandwidth(choice).build()?;
         let RuleChoice { bandwidth, lambda, seconds, criteria } =
             RuleChoice::new(Job { options, schema: &table.schema, progress }, &data, choice)?;
-        let held_out = held_out_scores(table, options, progress)?;
+        let held_out = train_with_progress(table, options, progress)?.held_out;
         let rule = if let Choice::Rule(rule) = choice { rule.to_string() } else { "given".into() };
         Ok(RuleResult { rule, bandwidth, lambda, seconds, criteria, held_out })
     });

@@ -41,14 +41,12 @@ impl Format {
     }
 
     /// The bytes of a body, before the padding at its end.
-    pub(super) fn body_bytes(self, size: &Size, training: &TrainingSet) -> usize {
+    pub(super) fn body_bytes(self, size: &Size) -> usize {
         let scales = match self {
             Self::Integer => (size.inputs.len() + size.outputs) * size_of::<Grid>() + size.centres,
             Self::Float => size.inputs.len() * size_of::<f32>(),
         };
-        scales
-            + size_of::<Shape>()
-            + self.width() * (2 * gaps(size, training).len() + size.parameters())
+        scales + size_of::<Shape>() + self.width() * size.parameters()
     }
 
     pub(super) fn ship(self, surface: &Surface, training: &TrainingSet) -> Result<Fit> {
@@ -56,15 +54,6 @@ impl Format {
             Self::Integer => in_integers(surface, training),
             Self::Float => in_floats(surface, training),
         }
-    }
-}
-
-/// A gap for each input, in the file's units, or none at all.
-fn gaps(size: &Size, training: &TrainingSet) -> Vec<[f64; 2]> {
-    let gaps = size.inputs.iter().map(|&input| training.ranges[input].1);
-    match gaps.clone().any(|gap| gap.is_some()) {
-        true => gaps.map(Option::unwrap_or_default).collect(),
-        false => Vec::new(),
     }
 }
 
@@ -86,7 +75,6 @@ struct Numbers {
     shape: Shape,
     /// The columns of the training set's data.
     inputs: Vec<usize>,
-    gaps: Vec<f64>,
     axes: Vec<Vec<f64>>,
     planes: Vec<Vec<f64>>,
     centres: Vec<Vec<f64>>,
@@ -132,19 +120,9 @@ impl Numbers {
                 )
                 .collect()
         });
-        let gaps = gaps(size, training);
         Self {
-            shape: Shape {
-                centres: size.centres as u16,
-                axes: size.axes as u8,
-                has_gaps: (!gaps.is_empty()).into(),
-            },
+            shape: Shape { centres: size.centres as u16, axes: size.axes as u8, has_gaps: 0 },
             inputs: size.inputs.iter().map(|&input| training.inputs[input]).collect(),
-            gaps: gaps
-                .iter()
-                .zip(readings)
-                .flat_map(|(gap, reading)| gap.map(|end| reading.of(end)))
-                .collect(),
             planes: planes.collect(),
             centres: centres.collect(),
             axes,
@@ -153,7 +131,7 @@ impl Numbers {
 
     fn in_order(&self) -> impl Iterator<Item = f64> {
         let rows = self.axes.iter().chain(&self.planes).chain(&self.centres);
-        self.gaps.iter().chain(rows.flatten()).copied()
+        rows.flatten().copied()
     }
 
     /// Stretches an axis as far as 16 bits hold its weights, and `reach` either way.
@@ -240,7 +218,7 @@ fn in_floats(surface: &Surface, training: &TrainingSet) -> Result<Fit> {
 }
 
 fn in_integers(surface: &Surface, training: &TrainingSet) -> Result<Fit> {
-    let spans = surface.size.inputs.iter().map(|&input| training.ranges[input].0);
+    let spans = surface.size.inputs.iter().map(|&input| training.ranges[input]);
     let mut grids: Vec<Grid> = spans.map(Grid::for_input).collect();
     let readings: Vec<Reading> = grids.iter().copied().map(reading).collect();
     let mut numbers = Numbers::new(surface, training, &readings);

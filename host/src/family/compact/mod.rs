@@ -6,7 +6,7 @@ pub(crate) use format::Format;
 
 use crate::error::Result;
 use crate::fit::pilot::{TrainingSet, teacher};
-use crate::fit::{Contender, Design, Errors, Fit, Job, Proposal, SizeLimit};
+use crate::fit::{Candidate, Errors, Family, SizeLimit, Training};
 use crate::math::surface::fitter::Fitter;
 use crate::math::surface::{Size, Surface};
 
@@ -19,8 +19,8 @@ const MOST_POLISHED_PARAMETERS: usize = 480;
 const SEARCH_STEPS: usize = 1200;
 const FINISH_STEPS: usize = 1500;
 
-/// The compact family in one number format, as a contender for a budget.
-pub(crate) struct Entrant {
+/// The compact family in one number format.
+pub(crate) struct Compact {
     format: Format,
     /// If not, it enters only where 16 bits may be too few.
     always_enters: bool,
@@ -28,19 +28,23 @@ pub(crate) struct Entrant {
     last: Option<(usize, Surface)>,
 }
 
-impl Entrant {
+impl Compact {
     pub fn new(format: Format, always_enters: bool) -> Self {
         Self { format, always_enters, last: None }
     }
 }
 
-impl Contender for Entrant {
-    fn propose(
+impl Family<'_> for Compact {
+    fn needs_pilot(&self) -> bool {
+        true
+    }
+
+    fn fit(
         &mut self,
-        training: &TrainingSet,
+        training: &Training,
         limit: SizeLimit<'_>,
-    ) -> Result<Option<Proposal>> {
-        let format = self.format;
+    ) -> Result<Option<Candidate<'static>>> {
+        let (format, training) = (self.format, training.studied());
         if !(self.always_enters || training.pilot.quiet || outgrows_integers(training)?) {
             return Ok(None);
         }
@@ -51,8 +55,8 @@ impl Contender for Entrant {
         let capacity = |size: &Size| {
             let inputs: Vec<usize> =
                 size.inputs.iter().map(|&input| training.inputs[input]).collect();
-            let [bare, with_one] = [0, 1]
-                .map(|centres| format.body_bytes(&Size { centres, ..size.clone() }, training));
+            let [bare, with_one] =
+                [0, 1].map(|centres| format.body_bytes(&Size { centres, ..size.clone() }));
             (limit.body_bytes(&inputs) - bare as isize) as f64 / (with_one - bare) as f64
         };
         let capacity =
@@ -68,26 +72,15 @@ impl Contender for Entrant {
         fitter.improve(&mut surface, centres, SEARCH_STEPS);
         self.last = Some((limit.bytes, surface.clone()));
         let fit = format.ship(&surface, training)?;
-        Ok(Some(Proposal { fit, design: Box::new(Draft { surface, format, polished }) }))
-    }
-}
-
-/// A trained surface that waits to be chosen.
-struct Draft {
-    surface: Surface,
-    format: Format,
-    /// Whether it is fitted by Levenberg-Marquardt.
-    polished: bool,
-}
-
-impl Design for Draft {
-    fn finish(&mut self, training: &TrainingSet, _: Job<'_>) -> Result<Fit> {
-        let mut fitter = fitter(training, self.format, self.polished);
-        let races = if training.data.rows() < teacher::FEW_ROWS { 3 } else { 2 };
-        for _ in 0..races {
-            fitter.race(&mut self.surface, FINISH_STEPS);
-        }
-        self.format.ship(&self.surface, training)
+        Ok(Some(Candidate::new(fit, move |training| {
+            let training = training.studied();
+            let mut fitter = self::fitter(training, format, polished);
+            let races = if training.data.rows() < teacher::FEW_ROWS { 3 } else { 2 };
+            for _ in 0..races {
+                fitter.race(&mut surface, FINISH_STEPS);
+            }
+            format.ship(&surface, training)
+        })))
     }
 }
 
@@ -110,7 +103,7 @@ fn most_centres(size: &Size, training: &TrainingSet, polished: bool) -> usize {
 fn outgrows_integers(training: &TrainingSet) -> Result<bool> {
     let rows = training.data.sample(1024);
     let error = |format: Format| -> Result<f64> {
-        Ok(Errors::of(&format.ship(&training.pilot.surface, training)?, &rows)?.score())
+        Ok(Errors::of(&format.ship(&training.pilot.surface, training)?, &rows)?.score(&[]))
     };
     Ok(error(Format::Integer)? > 1.02 * error(Format::Float)?)
 }

@@ -16,8 +16,6 @@ pub(super) struct Chosen {
     /// Ridge's λ, if it was learned along with the kernel.
     pub lambda: Option<f64>,
     pub plan: Plan,
-    /// The held-out squared error on standardised targets, if the kernel was learned.
-    pub error: Option<f64>,
 }
 
 /// One kernel, as the settings or a bandwidth rule give it.
@@ -33,7 +31,6 @@ pub(super) fn plain(job: Job<'_>, data: &Data) -> Result<Chosen> {
         bandwidth,
         lambda: None,
         plan: Plan::FewCentres,
-        error: None,
     })
 }
 
@@ -75,7 +72,6 @@ impl Learner {
             bandwidth: None,
             lambda: options.lambda.is_none().then(|| learned.lambda()),
             plan: *plan,
-            error: Some(learned.error),
         })
     }
 }

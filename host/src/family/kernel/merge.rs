@@ -22,6 +22,6 @@ pub(crate) fn merge_repeats(data: &Data) -> (Data, Vec<f64>) {
         });
     }
     let firsts: Vec<usize> = groups.iter().map(|group| group[0]).collect();
-    let merged = Data { inputs: data.inputs.select_rows(&firsts), targets, ..*data };
+    let merged = Data { targets, ..data.select_rows(&firsts) };
     (merged, groups.iter().map(|group| group.len() as f64).collect())
 }

@@ -22,6 +22,6 @@ mod spectrum;
 
 pub(crate) use covariance::Covariance;
 pub(crate) use expansion::Expansion;
-pub(crate) use recipe::recipe;
+pub(crate) use recipe::KernelSum;
 pub(crate) use rule::RuleChoice;
 pub use spectrum::Criteria;

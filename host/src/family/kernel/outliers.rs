@@ -67,7 +67,7 @@ fn find(inputs: &Matrix, targets: Vec<f64>, like: &Data) -> Result<Vec<bool>, Fi
         1,
         targets.iter().map(|target| ((target - median) / spread).clamp(-1e6, 1e6)).collect(),
     );
-    let data = Data { inputs: inputs.clone(), targets, ..*like };
+    let data = like.with(inputs.clone(), targets);
     let kernel = Kernel::radial(Radial::Matern32, (inputs.columns() as f64).sqrt())?;
     let rough = CellFits::new(&data, Covariance::plain(kernel, inputs.columns()), 0.05);
     let Some(suspects) = rough.verdict(&beyond(data.targets.as_slice()))? else {

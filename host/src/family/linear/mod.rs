@@ -4,7 +4,6 @@
 //! [`walker`] follows it, and the [`search`] finds by cross-validation where to stop.
 
 mod active_set;
-mod contender;
 mod convex;
 mod design;
 mod line;
@@ -14,10 +13,13 @@ mod ridge;
 mod search;
 mod target;
 mod walker;
+mod within;
 
-pub(crate) use contender::{Line, smallest_file};
+use std::sync::Arc;
+
 pub use convex::tune_linear;
 use rayon::prelude::*;
+pub(crate) use within::{Within, smallest_file};
 
 use self::design::Design;
 use self::line::Units;
@@ -26,38 +28,43 @@ use self::request::{Goal, Request};
 use self::target::{Outcome, Task};
 use crate::data::Data;
 use crate::error::Result;
-use crate::fit::{CoefficientPath, CrossValidated, Fit, Job, LambdaRule, Recipe, held_out_sets};
+use crate::fit::{
+    Candidate, CoefficientPath, Family, Fit, FoldFits, Job, LambdaRule, SizeLimit, Training,
+    held_out_sets,
+};
 use crate::text::rounded;
 
 /// With fewer rows there is nothing to validate on, and a fit goes to the end of its path.
 const FEWEST_ROWS_TO_TUNE: usize = 4;
 
-pub(crate) fn recipe(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
-    Ok(Box::new(LinearRecipe { job, request: Request::new(job)? }))
-}
-
-struct LinearRecipe<'a> {
+/// A linear model as the settings describe it.
+#[derive(Clone)]
+pub(crate) struct Named<'a> {
     job: Job<'a>,
-    request: Request,
+    request: Arc<Request>,
 }
 
-impl Recipe for LinearRecipe<'_> {
-    fn fit(&mut self, data: &Data) -> Result<Fit> {
-        Ok(self.fit_with_folds(data)?.fit)
+impl<'a> Family<'a> for Named<'a> {
+    fn validates_itself(&self) -> bool {
+        self.request.goal == Goal::Chosen(LambdaRule::Cv)
     }
 
-    fn fit_cross_validated(&mut self, data: &Data) -> Result<Option<CrossValidated>> {
-        (self.request.goal == Goal::Chosen(LambdaRule::Cv))
-            .then(|| self.fit_with_folds(data))
-            .transpose()
+    fn fit(&mut self, training: &Training, _: SizeLimit<'_>) -> Result<Option<Candidate<'a>>> {
+        let ((fit, folds), named) = (self.fit_with_folds(&training.data)?, self.clone());
+        let refit = move |training: &Training| Ok(named.fit_with_folds(&training.data)?.0);
+        Ok(Some(Candidate { folds, ..Candidate::new(fit, refit) }))
     }
 }
 
-impl LinearRecipe<'_> {
-    fn fit_with_folds(&self, data: &Data) -> Result<CrossValidated> {
+impl<'a> Named<'a> {
+    pub fn new(job: Job<'a>) -> Result<Self> {
+        Ok(Self { job, request: Arc::new(Request::new(job)?) })
+    }
+
+    fn fit_with_folds(&self, data: &Data) -> Result<(Fit, FoldFits)> {
         let options = self.job.options;
         let held_out = match self.request.goal {
-            Goal::Chosen(_) if data.rows() < FEWEST_ROWS_TO_TUNE => Vec::new(),
+            Goal::Chosen(_) if data.points() < FEWEST_ROWS_TO_TUNE => Vec::new(),
             Goal::Chosen(LambdaRule::Convex) => held_out_sets(data, options)?,
             Goal::Chosen(LambdaRule::Cv) => {
                 data.folds(options.tuning_folds()).map(|fold| fold.held_out).collect()
@@ -102,7 +109,7 @@ impl LinearRecipe<'_> {
         };
         let folds =
             held_out.iter().cloned().enumerate().filter_map(fold_fit).collect::<Result<_>>()?;
-        Ok(CrossValidated { fit: self.describe(&units, outcomes)?, folds })
+        Ok((self.describe(&units, outcomes)?, folds))
     }
 
     fn describe(&self, units: &Units, outcomes: Vec<Outcome>) -> Result<Fit> {

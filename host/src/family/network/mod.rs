@@ -7,7 +7,6 @@ mod additive;
 mod autoencoder;
 mod coding;
 mod components;
-mod contender;
 mod net;
 mod options;
 mod pass;
@@ -20,18 +19,21 @@ mod ship;
 #[cfg(test)]
 mod tests;
 mod trainer;
+mod widest;
 
-pub(crate) use contender::Entrant;
+use std::sync::Arc;
+
+pub(crate) use widest::Widest;
 
 use self::net::Net;
 use self::sample::{Sample, Split};
 use self::trainer::{Pace, Penalty, Trainer};
 use crate::data::{Data, Scales, Table};
 use crate::error::{Error, Result, SettingsError, TrainError};
-use crate::fit::{Fit, Hyperparameters, Job, Recipe};
+use crate::fit::{Boxed, Candidate, Family, Fit, Hyperparameters, Job, SizeLimit, Training};
 
 /// One kind of network: how to find it, and how to ship it.
-trait Design {
+trait Design: Send + Sync {
     /// Trains candidates on `split`, and chooses one.
     fn search(&self, data: &Data, split: &Split) -> Result<Found>;
 
@@ -66,32 +68,30 @@ struct Rows<'a> {
     sample: &'a Sample,
 }
 
-struct NetworkRecipe<D> {
-    design: D,
-    /// The last fit, which a refit goes on from.
-    last: Option<(Found, Scales)>,
-}
+/// A network as the settings describe it.
+#[derive(Clone)]
+struct Named<'a>(Arc<dyn Design + 'a>);
 
-impl<D: Design> Recipe for NetworkRecipe<D> {
-    fn fit(&mut self, data: &Data) -> Result<Fit> {
-        let scales = data.standardised(false).1;
-        let mut found = self.design.search(data, &Split::new(data, &scales))?;
-        let fit = self.finish(&mut found, data, &scales);
-        self.last = Some((found, scales));
-        fit
-    }
-
-    fn refit(&mut self, data: &Data) -> Result<Fit> {
-        match self.last.take() {
-            Some((mut found, scales)) if are_alike(&scales, &data.standardised(false).1) => {
-                self.finish(&mut found, data, &scales)
+impl<'a> Family<'a> for Named<'a> {
+    fn fit(&mut self, training: &Training, _: SizeLimit<'_>) -> Result<Option<Candidate<'a>>> {
+        let (mut found, scales) = self.search(&training.data)?;
+        let (fit, named) = (self.finish(&mut found, &training.data, &scales)?, self.clone());
+        Ok(Some(Candidate::new(fit, move |Training { data, .. }| {
+            if are_alike(&scales, &data.standardised(false).1) {
+                return named.finish(&mut found, data, &scales);
             }
-            _ => self.fit(data),
-        }
+            let (mut found, scales) = named.search(data)?;
+            named.finish(&mut found, data, &scales)
+        })))
     }
 }
 
-impl<D: Design> NetworkRecipe<D> {
+impl Named<'_> {
+    fn search(&self, data: &Data) -> Result<(Found, Scales)> {
+        let scales = data.standardised(false).1;
+        Ok((self.0.search(data, &Split::new(data, &scales))?, scales))
+    }
+
     /// Polishes `found` on all of `data`, and ships it.
     fn finish(&self, found: &mut Found, data: &Data, scales: &Scales) -> Result<Fit> {
         let rows = Rows { data, scales, sample: &Sample::whole(data, scales) };
@@ -101,7 +101,7 @@ impl<D: Design> NetworkRecipe<D> {
         if pass::loss(&found.net, rows.sample) > 4.0 {
             return Err(diverged());
         }
-        let mut fit = self.design.ship(found, &rows)?;
+        let mut fit = self.0.ship(found, &rows)?;
         fit.findings.hyperparameters = found.hyperparameters;
         fit.findings.curve.clone_from(&found.curve);
         Ok(fit)
@@ -122,8 +122,8 @@ fn diverged() -> Error {
     TrainError::NetworkDiverged.into()
 }
 
-fn boxed<'a>(design: impl Design + 'a) -> Box<dyn Recipe + 'a> {
-    Box::new(NetworkRecipe { design, last: None })
+fn boxed<'a>(design: impl Design + 'a) -> Boxed<'a> {
+    Box::new(Named(Arc::new(design)))
 }
 
 /// What an autoencoder trains on: `table`, with its inputs as targets.
@@ -135,16 +135,16 @@ pub(crate) fn mirrored(table: &Table) -> Result<Table> {
 }
 
 /// A dense network.
-pub(crate) fn plain(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
+pub(crate) fn plain(job: Job<'_>) -> Result<Boxed<'_>> {
     Ok(boxed(plain::Plain::new(job)))
 }
 
 /// A sparse additive network.
-pub(crate) fn additive(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
+pub(crate) fn additive(job: Job<'_>) -> Result<Boxed<'_>> {
     Ok(boxed(additive::Additive::new(job)))
 }
 
 /// A path lasso autoencoder.
-pub(crate) fn autoencoder(job: Job<'_>) -> Result<Box<dyn Recipe + '_>> {
+pub(crate) fn autoencoder(job: Job<'_>) -> Result<Boxed<'_>> {
     autoencoder::PathLasso::new(job).map(boxed)
 }

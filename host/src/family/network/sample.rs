@@ -2,13 +2,8 @@
 
 use rand::seq::SliceRandom;
 
-use crate::data::{Data, Scales};
+use crate::data::{Data, HoldOut, Scales};
 use crate::math::Matrix;
-
-/// One row in this many is held out to stop on and to choose by.
-const HELD_OUT_SHARE: usize = 6;
-/// More would cost time at every check, and settle nothing.
-const MOST_HELD_OUT: usize = 3000;
 
 /// Standardised rows in a shuffled order, column by column.
 #[derive(Clone, Debug)]
@@ -65,8 +60,7 @@ pub struct Split {
 impl Split {
     /// With too few rows to spare any, both parts have them all.
     pub fn new(data: &Data, scales: &Scales) -> Self {
-        let mut folds = data.folds((data.rows() / MOST_HELD_OUT).max(HELD_OUT_SHARE));
-        match folds.next().filter(|_| data.rows() >= 2 * HELD_OUT_SHARE) {
+        match data.hold_out(HoldOut::CHECK).next() {
             Some(fold) => Self {
                 train: Sample::new(data, scales, fold.train),
                 held_out: Sample::new(data, scales, fold.held_out),

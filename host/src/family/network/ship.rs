@@ -10,7 +10,7 @@ use super::net::Net;
 use super::pass::{squared_errors, sweep};
 use super::{Found, Rows};
 use crate::error::{Result, TrainError};
-use crate::fit::{Fit, Precision};
+use crate::fit::{Errors, Fit, Precision};
 
 /// 16 bits must keep each target's squared error within this factor of that in `f32`.
 const ROUNDING_TOLERANCE: f64 = 1.01;
@@ -119,7 +119,8 @@ fn choose(
         (Some(narrow), None) => narrow,
     };
     let data = rows.data.sample(COMPARED_ROWS);
-    let (rounded, exact) = (narrow.predict(&data)?, wide.predict(&data)?);
+    let (rounded, exact) =
+        (Errors::of(&narrow, &data)?.predicted, Errors::of(&wide, &data)?.predicted);
     let is_as_good = (0..data.targets.columns()).all(|target| {
         let error = |predicted: &crate::math::Matrix| -> f64 {
             predicted

@@ -13,7 +13,7 @@ const ROWS: usize = 4096;
 pub fn ranked(data: &Data) -> Vec<(usize, f64)> {
     let (plain, _) = data.sample(ROWS).standardised(false);
     let (inputs, targets) = (plain.inputs.map(|x| x * x), plain.targets.map(|y| y * y));
-    let (squares, _) = Data { inputs, targets, ..plain }.standardised(false);
+    let (squares, _) = plain.with(inputs, targets).standardised(false);
     let strength = |input: usize| {
         let pairs = [(&plain, &plain), (&squares, &plain), (&squares, &squares)];
         let sums = pairs.into_iter().flat_map(|(x, y)| {

@@ -8,7 +8,7 @@ pub(crate) mod teacher;
 mod training_set;
 
 use smolfit_core::vector::add_scaled;
-pub(crate) use training_set::TrainingSet;
+pub(crate) use training_set::{TrainingSet, trial};
 
 use crate::data::Data;
 use crate::error::Result;

@@ -37,7 +37,7 @@ impl Ranks {
             // An end piece can be steep, so a value beyond it is kept near.
             follow::<0>(&self.knots[input], data.inputs[(row, input)]).clamp(-2.5, 2.5)
         });
-        Data { inputs, targets: data.targets.clone(), ..*data }
+        data.with(inputs, data.targets.clone())
     }
 
     /// The `value` of an `input`, moved by `step` on the warped scale.

@@ -86,7 +86,7 @@ impl Teacher {
     pub fn practice(&self, data: &Data) -> Data {
         let inputs = invent(data, &self.ranks, &mut data.rng(42));
         let targets = Matrix::zeros(inputs.rows(), data.targets.columns());
-        let mut practice = Data { inputs, targets, correlation_time: None, ..*data };
+        let mut practice = Data::independent(inputs, targets, data.seed);
         let (plain, ranked) =
             rayon::join(|| practice.in_batches(), || self.ranks.apply(&practice).in_batches());
         // A member that cannot even follow its own rows has no say.

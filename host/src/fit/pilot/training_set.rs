@@ -1,11 +1,13 @@
 //! Everything that is known of some rows before a size is chosen.
 
+use std::sync::Arc;
+
 use smolfit_core::model::Span;
 use smolfit_core::scaling::Summary;
 
 use super::teacher::{FEW_ROWS, Teacher};
 use super::{Pilot, association};
-use crate::data::{Data, Scales, widest_gap};
+use crate::data::{Data, HoldOut, Scales};
 use crate::error::Result;
 use crate::math::Matrix;
 use crate::math::surface::Surface;
@@ -21,7 +23,7 @@ const SELF_TAUGHT_ROWS: usize = 16_384;
 /// Rows to learn from, prepared once for every family and size.
 pub struct TrainingSet {
     /// The measured rows, in the file's units.
-    pub data: Data,
+    pub data: Arc<Data>,
     /// The inputs that matter, in ascending order.
     pub inputs: Vec<usize>,
     /// The standardised rows to fit, with those inputs alone. Where rows are few, most of these are
@@ -29,8 +31,8 @@ pub struct TrainingSet {
     pub practice: Data,
     /// From the file's units to those of `practice`. They stay the same as rows are added.
     pub scales: Scales,
-    /// For each of the inputs, its range and its widest gap.
-    pub ranges: Vec<(Span, Option<[f64; 2]>)>,
+    /// For each of the inputs, its range.
+    pub ranges: Vec<Span>,
     pub sample: Sample,
     pub pilot: Pilot,
     teacher: Option<Teacher>,
@@ -38,7 +40,7 @@ pub struct TrainingSet {
 
 impl TrainingSet {
     /// Studies `data`. The `held_out` rows only help to choose the inputs and the optimiser.
-    pub fn new(data: Data, held_out: &Data) -> Result<Self> {
+    pub fn new(data: Arc<Data>, held_out: &Data) -> Result<Self> {
         let offered = most_promising(&data);
         let (rows, mut scales) = data.sample(MOST_ROWS).select_inputs(&offered).standardised(false);
         let mut pilot = Pilot::new(&rows, &standardise(held_out, &offered, &scales))?;
@@ -54,7 +56,7 @@ impl TrainingSet {
     }
 
     /// The training set for `data`, which holds these rows and more. It keeps every choice.
-    pub fn extend(self, data: Data) -> Self {
+    pub fn extend(self, data: Arc<Data>) -> Self {
         let rows = standardise(&data.sample(MOST_ROWS), &self.inputs, &self.scales);
         let mut teacher = self.teacher;
         teacher.iter_mut().for_each(|teacher| teacher.learn(&rows));
@@ -62,7 +64,7 @@ impl TrainingSet {
     }
 
     fn assemble(
-        data: Data,
+        data: Arc<Data>,
         inputs: Vec<usize>,
         rows: Data,
         scales: Scales,
@@ -71,10 +73,7 @@ impl TrainingSet {
     ) -> Self {
         let practice = teacher.as_ref().map(|teacher| teacher.practice(&rows)).unwrap_or(rows);
         let sample = practice.in_shuffled_batches(&mut data.rng(43));
-        let ranges = inputs.iter().map(|&input| {
-            let summary = Summary::of(data.inputs.column(input));
-            (summary.into(), widest_gap(data.inputs.column(input), &summary))
-        });
+        let ranges = inputs.iter().map(|&input| Summary::of(data.inputs.column(input)).into());
         Self { ranges: ranges.collect(), data, inputs, practice, scales, sample, pilot, teacher }
     }
 
@@ -97,6 +96,21 @@ impl TrainingSet {
     }
 }
 
+/// What a pilot makes of some rows of `data` that it has not seen: their numbers, and its
+/// predictions. With too few rows there are none.
+pub fn trial(data: &Data) -> Result<Option<(Vec<usize>, Matrix)>> {
+    let Some(fold) = data.hold_out(HoldOut::CHECK).next() else { return Ok(None) };
+    let train = data.select_rows(&fold.train);
+    let offered = most_promising(&train);
+    let (rows, scales) = train.select_inputs(&offered).standardised(false);
+    let held_out = standardise(&data.select_rows(&fold.held_out), &offered, &scales);
+    let predicted = Pilot::new(&rows, &held_out)?.surface.predict(&held_out.in_batches());
+    let predicted = Matrix::from_fn(held_out.rows(), predicted.columns(), |row, target| {
+        scales.target_offsets[target] + scales.target_units[target] * predicted[(row, target)]
+    });
+    Ok(Some((fold.held_out, predicted)))
+}
+
 /// These `inputs` of `data`, and its targets, on the given `scales`.
 fn standardise(data: &Data, inputs: &[usize], scales: &Scales) -> Data {
     let targets = Matrix::from_fn(data.rows(), data.targets.columns(), |row, target| {
@@ -106,7 +120,7 @@ fn standardise(data: &Data, inputs: &[usize], scales: &Scales) -> Data {
     let inputs = Matrix::from_fn(data.rows(), inputs.len(), |row, at| {
         scales.inputs[at].apply(data.inputs[(row, inputs[at])])
     });
-    Data { inputs, targets, ..*data }
+    data.with(inputs, targets)
 }
 
 /// As many inputs as there are rows to tell apart, in ascending order.

@@ -3,7 +3,8 @@
 use super::{KernelKind, Method, ModelKind, Options, PenaltyKind};
 use crate::error::{Scope, Setting as S, SettingsError};
 
-pub(super) const ALWAYS: &[S] = &[S::Budget, S::MaxError, S::Model, S::Folds];
+pub(super) const ALWAYS: &[S] =
+    &[S::Budget, S::MaxError, S::Error, S::Monotone, S::Model, S::Folds];
 pub(super) const TO_COMPARISON: &[S] = &[S::Kernel, S::Bandwidth, S::Lambda, S::NoScaling];
 
 const DESCENT: &[S] = &[S::Steps, S::StepSize, S::Momentum];
@@ -15,13 +16,17 @@ type Applicable = Result<(Scope, Vec<S>), SettingsError>;
 
 /// The fit that `options` ask for, and the settings that it takes besides [`ALWAYS`].
 pub(super) fn settings(options: &Options) -> Applicable {
-    if options.budget.is_some() || options.max_error.is_some() {
+    if options.limits_size() {
         return Ok((Scope::Budgeted, vec![S::Precision]));
     }
     let network = |scope, own: &[S]| Ok((scope, [ANY_NETWORK, own].concat()));
     match options.model.unwrap_or(ModelKind::Kernel) {
         ModelKind::Kernel => kernel(options),
         ModelKind::Linear => linear(options),
+        model @ (ModelKind::Curve | ModelKind::Polynomial) => {
+            Ok((Scope::Family(model.into()), Vec::new()))
+        }
+        model @ ModelKind::Compact => Ok((Scope::Family(model.into()), vec![S::Precision])),
         ModelKind::Network => network(Scope::Network, &[S::Activation, S::Jacobian, S::Steps]),
         ModelKind::Additive => network(Scope::Additive, &[S::Penalty, S::Gamma]),
         ModelKind::Autoencoder => network(Scope::Autoencoder, &[S::Latent]),

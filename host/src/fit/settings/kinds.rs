@@ -1,5 +1,6 @@
 //! The settings that are chosen by name. The first line on each variant is also its help text.
 
+use serde::Serialize;
 use smolfit_core::model::network::Activation;
 use strum::{Display, EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
@@ -10,7 +11,13 @@ use strum::{Display, EnumMessage, EnumString, IntoStaticStr, VariantArray};
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum ModelKind {
-    /// A weighted sum of kernels: the most accurate.
+    /// A piecewise polynomial in one to three inputs, in integers: a calibration curve.
+    Curve,
+    /// A plane and a few bumps: small, and quick on a chip.
+    Compact,
+    /// A polynomial in every input: for smooth data with no noise.
+    Polynomial,
+    /// A weighted sum of kernels: often the most accurate, and the largest.
     Kernel,
     /// A straight line, often in a few of the inputs: the cheapest to run.
     Linear,
@@ -20,6 +27,30 @@ pub enum ModelKind {
     Additive,
     /// Squeezes every column into a few latents, and rebuilds them. It has no target.
     Autoencoder,
+}
+
+/// What counts as an error.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Display,
+    EnumMessage,
+    EnumString,
+    IntoStaticStr,
+    Serialize,
+    VariantArray,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The difference, in the target's units.
+    Absolute,
+    /// The difference as a share of the reading: for a target over decades.
+    Relative,
 }
 
 /// A way to fit.

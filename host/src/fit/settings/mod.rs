@@ -3,14 +3,18 @@
 mod applicable;
 mod choice;
 mod kinds;
+mod monotone;
 mod ranges;
+mod tolerance;
 
 pub use choice::Choice;
 pub use kinds::{
-    ActivationKind, BandwidthRule, KernelKind, LambdaRule, Method, ModelKind, OptimiserKind,
-    PenaltyKind, Precision,
+    ActivationKind, BandwidthRule, ErrorKind, KernelKind, LambdaRule, Method, ModelKind,
+    OptimiserKind, PenaltyKind, Precision,
 };
+pub use monotone::{Direction, Monotone};
 pub(crate) use ranges::MOST_UNITS;
+pub use tolerance::Tolerance;
 
 use super::Bytes;
 use crate::error::{Scope, Setting, SettingsError};
@@ -61,8 +65,12 @@ macro_rules! settings {
 settings! {
     /// The most that the model file may weigh.
     Budget => budget: Option<Bytes>,
-    /// Find the smallest model whose worst held-out error is within this, in the target's units.
-    MaxError => max_error: Option<f64>,
+    /// Find the smallest model whose worst held-out error is within this.
+    MaxError => max_error: Option<Tolerance>,
+    /// What counts as an error.
+    Error => error: Option<ErrorKind>,
+    /// The inputs along which the prediction must never turn back.
+    Monotone => monotone: Vec<Monotone>,
     /// The kind of model.
     Model => model: Option<ModelKind>,
     /// How to fit it.
@@ -171,9 +179,16 @@ impl Options {
         self.check_applies(Scope::BandwidthComparison, applicable::TO_COMPARISON)
     }
 
-    /// Whether no setting says how to fit.
+    /// Whether no setting names a family or a method, so that they all compete.
     pub(crate) fn leaves_all_open(&self) -> bool {
-        self.given().all(|setting| applicable::ALWAYS.contains(&setting))
+        let is_open =
+            |setting| applicable::ALWAYS.contains(&setting) || setting == Setting::Precision;
+        self.model.is_none() && self.given().all(is_open)
+    }
+
+    /// Whether the size of the model is to be chosen.
+    pub(crate) fn limits_size(&self) -> bool {
+        self.budget.is_some() || self.max_error.is_some()
     }
 
     /// Whether λ is to come from convex tuning.

@@ -17,7 +17,9 @@ type Checked = Result<(), SettingsError>;
 
 /// Checks the values in `options`, each of which applies to `scope`.
 pub(super) fn check(options: &Options, scope: Scope) -> Checked {
+    requirements(options)?;
     match scope {
+        Scope::Family(_) => {}
         Scope::Budgeted => budgeted(options)?,
         Scope::Network | Scope::Additive | Scope::Autoencoder => network(options, scope)?,
         Scope::LinearPenalty(_) | Scope::LinearMethod(_) => linear(options)?,
@@ -47,12 +49,36 @@ pub(super) fn check(options: &Options, scope: Scope) -> Checked {
     Ok(())
 }
 
+fn requirements(options: &Options) -> Checked {
+    let can_be_monotone = match options.model {
+        None => options.leaves_all_open(),
+        Some(model) => matches!(model, ModelKind::Curve | ModelKind::Linear),
+    };
+    if !options.monotone.is_empty() && !can_be_monotone {
+        return Err(SettingsError::CannotBeMonotone {
+            model: options.model.unwrap_or(ModelKind::Kernel).into(),
+        });
+    }
+    if options.has_no_target() && options.error.is_some() {
+        return Err(SettingsError::NotApplicable {
+            setting: Setting::Error,
+            scope: Scope::Autoencoder,
+        });
+    }
+    Ok(())
+}
+
 fn budgeted(options: &Options) -> Checked {
-    let is_positive = options.max_error.is_none_or(|error| error > 0.0 && error.is_finite());
-    require(Setting::MaxError, is_positive, "above 0, in the units of the target")?;
+    let is_positive =
+        options.max_error.is_none_or(|error| error.amount() > 0.0 && error.amount().is_finite());
+    require(Setting::MaxError, is_positive, "above 0")?;
     match (options.model, options.precision) {
         (Some(model @ (ModelKind::Additive | ModelKind::Autoencoder)), precision)
-        | (Some(model @ ModelKind::Linear), precision @ Some(Precision::I16)) => {
+        | (
+            Some(model @ (ModelKind::Linear | ModelKind::Polynomial)),
+            precision @ Some(Precision::I16),
+        )
+        | (Some(model @ ModelKind::Curve), precision @ Some(Precision::F32)) => {
             let (model, precision) = (model.into(), precision.map(Into::into));
             Err(SettingsError::NoBudgetedForm { model, precision })
         }

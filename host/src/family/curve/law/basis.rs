@@ -1,5 +1,6 @@
 //! The terms of a transformed law. Each is scaled so that its weight is a standard normal.
 
+use super::Points;
 use super::prior::Hypothesis;
 
 /// The prior deviation of the offset and the slope. Both axes run from −1 to 1.
@@ -22,11 +23,13 @@ pub struct Basis {
 
 impl Basis {
     /// The basis for points whose arguments, in ascending order, are `sorted`.
-    pub fn new(hypothesis: &Hypothesis, sorted: &[f64], sides: usize) -> Self {
+    pub fn new(hypothesis: &Hypothesis, sorted: &[f64], points: &Points) -> Self {
+        let sides = points.sides.columns();
+        let most = |input: usize, most| if points.is_straight(input) { 1 } else { most };
         let Hypothesis { series, bends, .. } = *hypothesis;
         let sizes = std::iter::successors(Some(series.size), |size| Some(size * series.decay));
-        let curved = sizes.take(series.degree.min(MOST_DEGREE) - 1).take_while(|&size| size > NEGLIGIBLE);
-        let curved = curved.zip(2..).map(|(size, degree)| if series.is_odd && degree % 2 == 0 { 0.0 } else { size });
+        let curved =
+            sizes.take(series.degree.min(MOST_DEGREE) - 1).take_while(|&size| size > NEGLIGIBLE);
 
         let count = match sides {
             _ if bends.size == 0.0 => 0,
@@ -38,7 +41,8 @@ impl Basis {
             let share = index as f64 / count as f64;
             let rank = share * (sorted.len() - 1) as f64;
             let below = (rank as usize).min(sorted.len() - 2);
-            let quantile = sorted[below] + (rank - below as f64) * (sorted[below + 1] - sorted[below]);
+            let quantile =
+                sorted[below] + (rank - below as f64) * (sorted[below + 1] - sorted[below]);
             0.5 * quantile + share - 0.5
         };
         let bend = |index: usize| {
@@ -49,9 +53,11 @@ impl Basis {
         };
 
         let mut products = Vec::new();
-        for degree in 0..=PRODUCT_DEGREES[0] {
-            let size = hypothesis.sides.sizes[degree.min(2)] * series.decay.powi(degree as i32 - 2).min(1.0);
-            let [firsts, seconds] = [0, 1].map(|side| if side < sides { PRODUCT_DEGREES[1] } else { 0 });
+        for degree in 0..=most(0, PRODUCT_DEGREES[0]) {
+            let size = hypothesis.sides.sizes[degree.min(2)]
+                * series.decay.powi(degree as i32 - 2).min(1.0);
+            let [firsts, seconds] = [0, 1]
+                .map(|side| if side < sides { most(side + 1, PRODUCT_DEGREES[1]) } else { 0 });
             for first in 0..=firsts {
                 for second in usize::from(first == 0)..=seconds.min(PRODUCT_DEGREES[1] - first) {
                     let size = size * hypothesis.sides.decay.powi((first + second) as i32 - 1);
@@ -82,7 +88,9 @@ impl Basis {
             let [first, second]: [[f64; PRODUCT_DEGREES[1] + 1]; 2] =
                 [0, 1].map(|side| chebyshev(sides.get(side).copied().unwrap_or_default()));
             let products = self.products.iter();
-            terms.extend(products.map(|&(own, [i, j], size)| size * powers[own] * first[i] * second[j]));
+            terms.extend(
+                products.map(|&(own, [i, j], size)| size * powers[own] * first[i] * second[j]),
+            );
         }
     }
 }

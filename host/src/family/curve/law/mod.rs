@@ -31,13 +31,17 @@ pub(super) struct Law {
     pub targets: Vec<f64>,
     /// A row for each of several curves that the points allow as well.
     pub draws: Matrix,
+    /// For each of those, the deviation at each point of any noise that repeats do not show.
+    pub noise: Matrix,
 }
 
 impl Law {
     /// The law of `points` at `probes`, which have the same columns.
     pub fn infer(points: &Points, probes: &Matrix, rng: &mut impl Rng) -> Option<Self> {
-        let process = |place: &[f64; COORDINATES]| Process::new(&Hypothesis::new(place, points), points);
-        let likelihood = |place: &_| process(place).map_or(f64::NAN, |process| process.log_likelihood());
+        let process =
+            |place: &[f64; COORDINATES]| Process::new(&Hypothesis::new(place, points), points);
+        let likelihood =
+            |place: &_| process(place).map_or(f64::NAN, |process| process.log_likelihood());
         let places = sample(effort(points), rng, &likelihood);
         let members = places.iter().step_by(places.len().div_ceil(MEMBERS).max(1));
         let members: Vec<(_, u64)> = members.map(|place| (place, rng.random())).collect();
@@ -45,15 +49,21 @@ impl Law {
         let sides = points.scaled_sides(probes);
         let curves = members.par_iter().filter_map(|&(place, seed)| {
             let process = process(place)?;
-            let weights = [process.mean(), process.draw(&mut Xoshiro256PlusPlus::seed_from_u64(seed))];
-            let curves = weights.map(|weights| process.curve(&weights, probes.column(0).zip(sides.iter_rows())));
-            curves.iter().flatten().all(|target| target.is_finite()).then_some(curves.into())
+            let weights =
+                [process.mean(), process.draw(&mut Xoshiro256PlusPlus::seed_from_u64(seed))];
+            let [mean, draw] = weights
+                .map(|weights| process.curve(&weights, probes.column(0).zip(sides.iter_rows())));
+            mean.iter()
+                .chain(&draw)
+                .all(|target| target.is_finite())
+                .then_some(((mean, draw), process.noise))
         });
-        let (means, draws): (Vec<Vec<f64>>, Vec<Vec<f64>>) = curves.unzip();
+        let ((means, draws), noise): ((Vec<Vec<f64>>, Vec<Vec<f64>>), Vec<_>) = curves.unzip();
         let at = |probe: usize| trimmed_mean(means.iter().map(|mean| mean[probe]).collect());
         (!means.is_empty()).then(|| Self {
             targets: (0..probes.rows()).map(at).collect(),
             draws: Matrix::new(probes.rows(), draws.concat()),
+            noise: Matrix::new(points.len(), noise.concat()),
         })
     }
 }
@@ -61,6 +71,8 @@ impl Law {
 /// Each trial costs the square of the points or more, and many points leave less to doubt.
 fn effort(points: &Points) -> Effort {
     let particles = (tune("P", 512.0) as usize * 20 / points.len().max(20)).max(96);
+    // Other data go through folds, and so are fitted many times.
+    let particles = if points.is_calibration() { particles } else { particles / 3 };
     Effort { particles, moves: tune("M", 10.0) as usize }
 }
 

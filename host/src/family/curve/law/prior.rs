@@ -8,7 +8,7 @@ use crate::math::transform::Transform;
 use crate::tune;
 
 /// The coordinates that spell a hypothesis.
-pub const COORDINATES: usize = 21;
+pub const COORDINATES: usize = 20;
 /// Laws in temperature are simplest from here.
 const ABSOLUTE_ZERO: f64 = -273.15;
 
@@ -35,8 +35,6 @@ pub struct Series {
     /// The ratio of each term's deviation to the last.
     pub decay: f64,
     pub degree: usize,
-    /// Whether the law is symmetric about the middle of its range, as a round tank's is.
-    pub is_odd: bool,
 }
 
 /// Changes of slope that are local, such as knees: what a cubic spline assumes.
@@ -79,32 +77,59 @@ pub enum NoiseKind {
 impl Hypothesis {
     pub fn new(place: &[f64; COORDINATES], points: &Points) -> Self {
         let [direction, a, b, c, d, e, f, size, decay, degree, rest @ ..] = place.map(Draw);
-        let [bend, rounding, centre, focus, noise, kind, offset, gain, curvature, side, odd] = rest;
+        let [bend, rounding, centre, focus, noise, kind, offset, gain, curvature, side] = rest;
         let is_forward = points.is_invertible && direction.0 < tune("FW", 0.6);
-        let degree = degree.choose(&[(tune("D1", 0.08), 1), (tune("D2", 0.1), 2), (tune("D3", 0.07), 3)], usize::MAX);
-        let is_odd = odd.0 < tune("OD", 0.04);
-        let [reading, target] = [([a, b, c], points.reading_range()), ([d, e, f], points.target_range)]
-            .map(|(draws, range)| if is_odd { Transform::default() } else { transform(draws, range) });
+        let degree = degree.choose(
+            &[(tune("D1", 0.08), 1), (tune("D2", 0.1), 2), (tune("D3", 0.07), 3)],
+            usize::MAX,
+        );
+        let is_straight = points.is_straight(0);
+        let degree = if is_straight { 1 } else { degree };
+        let [reading, target] =
+            [([a, b, c], points.reading_range()), ([d, e, f], points.target_range)].map(
+                |(draws, range)| {
+                    if is_straight { Transform::default() } else { transform(draws, range) }
+                },
+            );
         let bends = Bends {
-            size: bend.after(tune("B0", 0.55)).map_or(0.0, |size| size.between(tune("BL", 1e-4), 2.0)),
-            rounding: rounding.between(tune("RL", 0.02), tune("RH", 0.6)),
+            size: bend.after(if is_straight { 1.0 } else { tune("B0", 0.45) }).map_or(
+                0.0,
+                |size| {
+                    size.between(tune("BL", 1e-3), if points.is_invertible { 2.0 } else { 50.0 })
+                },
+            ),
+            rounding: rounding.between(tune("RL", 0.02), tune("RH", 0.35)),
             centre: 2.0 * centre.0 - 1.0,
-            focus: focus.after(0.3).map_or(0.0, |focus| focus.0 * (tune("FH", 6.0) + tune("FL", 3.0)) - tune("FL", 3.0)),
+            focus: focus.after(0.3).map_or(0.0, |focus| {
+                focus.0 * (tune("FH", 6.0) + tune("FL", 3.0)) - tune("FL", 3.0)
+            }),
         };
         let kind = match points.is_invertible {
-            true => kind.choose(&[(0.6, NoiseKind::Reading), (0.2, NoiseKind::Target)], NoiseKind::Transformed),
+            true => kind.choose(
+                &[(0.6, NoiseKind::Reading), (0.2, NoiseKind::Target)],
+                NoiseKind::Transformed,
+            ),
             false => kind.choose(&[(0.7, NoiseKind::Target)], NoiseKind::Transformed),
         };
         let noise = if points.is_repeated { noise.after(0.6) } else { Some(noise) };
-        let deviation = noise.map_or(0.0, |noise| noise.between(tune("NL", 4e-6), most_noise(points)));
+        let deviation =
+            noise.map_or(0.0, |noise| noise.between(tune("NL", 4e-6), most_noise(points)));
         Self {
             is_forward,
             reading,
             target,
-            series: Series { size: size.between(tune("SL", 1e-4), tune("SH", 0.6)), decay: decay.between(tune("DL", 0.04), tune("DH", 0.75)), degree, is_odd },
+            series: Series {
+                size: size.between(tune("SL", 1e-3), tune("SH", 0.6)),
+                decay: decay.between(tune("DL", 0.04), tune("DH", 0.65)),
+                degree,
+            },
             bends,
             sides: Sides {
-                sizes: [offset.between(1e-4, 1.0), gain.between(1e-4, 1.0), curvature.between(1e-5, 0.2)],
+                sizes: [
+                    offset.between(1e-4, 1.0),
+                    gain.between(1e-4, 1.0),
+                    curvature.between(1e-5, 0.2),
+                ],
                 decay: side.between(0.01, 0.7),
             },
             noise: Noise { deviation, kind },
@@ -115,12 +140,12 @@ impl Hypothesis {
 /// A handful of points cannot tell noise from shape, and whoever typed them expects the curve to go
 /// through them. Each further point makes more noise credible.
 fn most_noise(points: &Points) -> f64 {
-    let spare = points.len().saturating_sub(5 * points.inputs.columns());
+    let spare = points.len().saturating_sub(3 + 2 * points.inputs.columns());
     (tune("N5", 6e-4) * tune("NG", 8.0).powi(spare.min(8) as i32)).min(1.0)
 }
 
 fn transform([kind, pole, power]: [Draw; 3], [start, end]: [f64; 2]) -> Transform {
-    let Some(kind) = kind.after(tune("T0", 0.35)) else { return Transform::default() };
+    let Some(kind) = kind.after(tune("T0", 0.4)) else { return Transform::default() };
     let distance = |draw: Draw| (end - start) * draw.between(tune("PD", 0.01), 10.0);
     let low = |draw: Draw| match draw.after(0.65) {
         None if start > 0.0 && draw.0 < 0.5 => 0.0,
@@ -138,7 +163,11 @@ fn transform([kind, pole, power]: [Draw; 3], [start, end]: [f64; 2]) -> Transfor
     match kind.0 {
         ..0.55 => Transform { low: Some(low(pole)), high: None, power: one_pole },
         ..0.65 => Transform { low: None, high: Some(high(pole)), power: one_pole },
-        _ => Transform { low: Some(low(Draw((kind.0 - 0.65) / 0.35))), high: Some(high(pole)), power: two_poles },
+        _ => Transform {
+            low: Some(low(Draw((kind.0 - 0.65) / 0.35))),
+            high: Some(high(pole)),
+            power: two_poles,
+        },
     }
 }
 
@@ -146,7 +175,8 @@ fn transform([kind, pole, power]: [Draw; 3], [start, end]: [f64; 2]) -> Transfor
 fn full_scale(end: f64, draw: Draw) -> f64 {
     let codes = 2_f64.powf((end + 1.0).log2().floor() + 1.0);
     let decade = 10_f64.powf(end.log10().floor());
-    let round = [2.5, 3.3, 5.0, 10.0].map(|round| round * decade).into_iter().find(|&top| top > end);
+    let round =
+        [2.5, 3.3, 5.0, 10.0].map(|round| round * decade).into_iter().find(|&top| top > end);
     let round = round.unwrap_or(25.0 * decade);
     if end < 100.0 { round } else { draw.choose(&[(0.45, codes - 1.0), (0.25, codes)], round) }
 }

@@ -27,6 +27,8 @@ pub struct Process<'a> {
     terms: Vec<f64>,
     /// Each point's variance in the response.
     variances: Vec<f64>,
+    /// The deviation of the hypothesis's own noise at each point, in the target's units.
+    pub noise: Vec<f64>,
     /// The Cholesky factor of the responses' covariance.
     factor: Vec<f64>,
     /// ln |d response / d reading|, summed over the points that do not fix the scale.
@@ -49,6 +51,7 @@ impl<'a> Process<'a> {
 
         let halves = [points.reading_range(), points.target_range].map(|[a, b]| (b - a) / 2.0);
         let (mut variances, mut log_jacobian) = (Vec::with_capacity(points.len()), 0.0);
+        let mut noise = Vec::with_capacity(points.len());
         for (point, &[x_gain, y_gain]) in gains.iter().enumerate() {
             // What a change in the reading, or in the target, does to the response's error.
             let [per_x, per_y] = match (points.slopes.get(point), is_forward) {
@@ -66,6 +69,7 @@ impl<'a> Process<'a> {
             let [of_x, of_y] = points.variances[point];
             let known = of_x * per_x * per_x + of_y * per_y * per_y;
             variances.push(known + (own * hypothesis.noise.deviation).powi(2) + JITTER);
+            noise.push(own * hypothesis.noise.deviation / per_y);
             if (1..points.len() - 1).contains(&point) {
                 log_jacobian += if points.is_invertible { per_x } else { per_y }.ln();
             }
@@ -73,7 +77,7 @@ impl<'a> Process<'a> {
 
         let mut sorted: Vec<f64> = images.iter().map(|[argument, _]| *argument).collect();
         sorted.sort_unstable_by(f64::total_cmp);
-        let basis = Basis::new(hypothesis, &sorted, points.sides.columns());
+        let basis = Basis::new(hypothesis, &sorted, points);
         let mut terms = Vec::with_capacity(points.len() * basis.len());
         for ([argument, _], sides) in images.iter().zip(points.sides.iter_rows()) {
             basis.append(*argument, sides, &mut terms);
@@ -86,7 +90,19 @@ impl<'a> Process<'a> {
         }
         factor(&mut covariance, 0..points.len()).ok()?;
         let factor = covariance;
-        Some(Self { points, is_forward, reading, target, basis, images, terms, variances, factor, log_jacobian })
+        Some(Self {
+            points,
+            is_forward,
+            reading,
+            target,
+            basis,
+            images,
+            terms,
+            variances,
+            noise,
+            factor,
+            log_jacobian,
+        })
     }
 
     /// The logarithm of the points' density, in units that all hypotheses share, and of how
@@ -95,7 +111,8 @@ impl<'a> Process<'a> {
         let responses: Vec<f64> = self.responses().collect();
         let dual = self.solved(responses.clone());
         let inverse_pivots = packed_rows(&self.factor, 0).filter_map(<[f64]>::last);
-        let log_density = inverse_pivots.map(|pivot| pivot.ln()).sum::<f64>() - 0.5 * dot(&responses, &dual);
+        let log_density =
+            inverse_pivots.map(|pivot| pivot.ln()).sum::<f64>() - 0.5 * dot(&responses, &dual);
         log_density + self.log_jacobian + self.log_plausibility(&dual)
     }
 
@@ -113,11 +130,15 @@ impl<'a> Process<'a> {
         for &[a, b] in [gaps().next(), widest, gaps().next_back()].into_iter().flatten() {
             terms.clear();
             self.basis.append(a[0].midpoint(b[0]), &[], &mut terms);
-            let links: Vec<f64> = self.terms.chunks_exact(terms.len()).map(|row| dot(row, &terms)).collect();
+            let links: Vec<f64> =
+                self.terms.chunks_exact(terms.len()).map(|row| dot(row, &terms)).collect();
             let variance = dot(&terms, &terms) - dot(&links, &self.solved(links.clone()));
             let offset = (dot(&links, dual) - a[1].midpoint(b[1])) / (b[1] - a[1]);
             let doubt = variance.max(0.0).sqrt() / (b[1] - a[1]).abs();
-            worst = worst.max(0.5 * tune("CP", 3.0) * (doubt / tune("CS", 0.02)).powi(2).ln_1p() + (offset / tune("CO", 0.3)).powi(4));
+            worst = worst.max(
+                0.5 * tune("CP", 3.0) * (doubt / tune("CS", 0.02)).powi(2).ln_1p()
+                    + (offset / tune("CO", 0.3)).powi(4),
+            );
         }
         -worst
     }
@@ -141,7 +162,9 @@ impl<'a> Process<'a> {
         let mut normal = || rng.sample::<f64, _>(StandardNormal);
         let prior: Vec<f64> = (0..self.basis.len()).map(|_| normal()).collect();
         let rows = self.terms.chunks_exact(prior.len()).zip(self.responses()).zip(&self.variances);
-        let misses = rows.map(|((row, response), variance)| response - dot(row, &prior) - variance.sqrt() * normal());
+        let misses = rows.map(|((row, response), variance)| {
+            response - dot(row, &prior) - variance.sqrt() * normal()
+        });
         self.conditioned(prior.clone(), misses.collect())
     }
 
@@ -153,7 +176,11 @@ impl<'a> Process<'a> {
     }
 
     /// The targets that these `weights` give at each probe: a reading, and its scaled sides.
-    pub fn curve<'p>(&self, weights: &[f64], probes: impl Iterator<Item = (f64, &'p [f64])>) -> Vec<f64> {
+    pub fn curve<'p>(
+        &self,
+        weights: &[f64],
+        probes: impl Iterator<Item = (f64, &'p [f64])>,
+    ) -> Vec<f64> {
         let mut terms = Vec::with_capacity(weights.len());
         let mut law = |argument: f64, sides: &[f64]| {
             terms.clear();
@@ -176,7 +203,10 @@ impl<'a> Process<'a> {
         if self.points.sides.columns() > 0 {
             return ends;
         }
-        let above = self.images.partition_point(|image| image[1] < response).clamp(1, self.images.len() - 1);
+        let above = self
+            .images
+            .partition_point(|image| image[1] < response)
+            .clamp(1, self.images.len() - 1);
         [self.images[above - 1][0], self.images[above][0]]
     }
 }
@@ -212,7 +242,11 @@ fn root(mut function: impl FnMut(f64) -> f64, ends: [f64; 2]) -> f64 {
         }
         let next = newer[0] - newer[1] * (newer[0] - older[0]) / (newer[1] - older[1]);
         let next = [next, function(next)];
-        if next[1] * newer[1] < 0.0 { older = newer } else { older[1] /= 2.0 }
+        if next[1] * newer[1] < 0.0 {
+            older = newer
+        } else {
+            older[1] /= 2.0
+        }
         newer = next;
     }
     newer[0]

@@ -23,18 +23,12 @@ pub(super) struct Trial {
 impl Trial {
     /// `mapped` holds the rows of `data` in the space that says which are neighbours.
     pub fn new(data: &Data, mapped: &Matrix) -> Self {
-        let mut fold_of_row = vec![0; data.rows()];
-        for (number, fold) in data.folds(10).enumerate() {
-            fold.held_out.iter().for_each(|&row| fold_of_row[row] = number);
-        }
+        let companions = data.companions();
         let cells = partition(mapped, CELL_ROWS);
         let cells = cells.iter().step_by(cells.len().div_ceil(MOST_CELLS)).map(|rows| {
             let mut order: Vec<usize> = (0..rows.len()).collect();
-            order.sort_by_key(|&index| fold_of_row[rows[index]]);
-            // A row of a log is left out with its whole stretch of time; any other, alone.
-            let together = |a: &usize, b: &usize| {
-                data.correlation_time.is_some() && fold_of_row[rows[*a]] == fold_of_row[rows[*b]]
-            };
+            order.sort_by_key(|&index| companions[rows[index]]);
+            let together = |a: &usize, b: &usize| companions[rows[*a]] == companions[rows[*b]];
             (rows.clone(), order.chunk_by(together).map(<[usize]>::to_vec).collect())
         });
         Self { cells: cells.collect() }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::data::Data;
+use crate::data::{Data, HoldOut};
 use crate::error::Result;
 use crate::family::kernel::{Covariance, select};
 use crate::fit::Options;
@@ -19,14 +19,13 @@ pub(in crate::family::kernel) struct Best {
 /// The rows reordered so that each fold holds out one stretch; and the stretches to try. Unless the
 /// user names a number of folds, those are as few as hold enough rows.
 pub(super) fn by_fold(data: &Data, options: &Options) -> (Data, Vec<Range<usize>>) {
-    const ENOUGH_HELD_OUT: usize = 500;
-    let (mut order, mut stretches) = (Vec::new(), Vec::new());
-    for fold in data.folds(options.tuning_folds()) {
-        if order.len() < ENOUGH_HELD_OUT || options.folds.is_some_and(|folds| folds > 0) {
-            stretches.push(order.len()..order.len() + fold.held_out.len());
-        }
+    let (mut order, mut stretches, mut rest) = (Vec::new(), Vec::new(), vec![true; data.rows()]);
+    for fold in data.hold_out(HoldOut::PATH.or_all_of(options.folds)) {
+        stretches.push(order.len()..order.len() + fold.held_out.len());
+        fold.held_out.iter().for_each(|&row| rest[row] = false);
         order.extend(fold.held_out);
     }
+    order.extend((0..data.rows()).filter(|&row| rest[row]));
     (data.select_rows(&order), stretches)
 }
 

@@ -1,7 +1,7 @@
 //! Kernel ridge as it ships: with a λ that `f32` can bear, and a solver that suits the rows.
 
 use super::{LOW_RANK_CENTRES, MOST_CENTRES, solve};
-use crate::data::Data;
+use crate::data::{Data, HoldOut};
 use crate::error::{Notice, Result};
 use crate::family::kernel::learn::Learned;
 use crate::family::kernel::merge::merge_repeats;
@@ -26,14 +26,13 @@ impl Plan {
     /// Tries few centres, and fewer rows too if that falls short of what exact fits reached on
     /// small cells while the kernel was `learned`.
     pub fn choose(data: &Data, learned: &Learned, progress: Progress<'_>) -> Result<Self> {
-        const HELD_OUT: usize = 5_000;
         const MOST_ROWS: usize = 3 * MOST_CENTRES;
         if data.rows() <= MOST_CENTRES || merge_repeats(data).0.rows() <= MOST_CENTRES {
             return Ok(Self::FewCentres);
         }
         let data = data.sample(MOST_ROWS).select_inputs(&learned.candidate.inputs);
         let (covariance, lambda) = (&learned.candidate.covariance(), learned.lambda());
-        let Some(fold) = data.folds(data.rows() / HELD_OUT).next() else {
+        let Some(fold) = data.hold_out(HoldOut::SOLVER).next() else {
             return Ok(Self::FewCentres);
         };
         let (train, held_out) = (data.select_rows(&fold.train), data.select_rows(&fold.held_out));

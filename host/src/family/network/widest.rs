@@ -1,4 +1,4 @@
-//! The widest network that fits, as a contender for a budget.
+//! The widest network that fits a size limit.
 
 use rayon::prelude::*;
 use smolfit_core::model::network::{Activation, BLOCK, dense_len};
@@ -12,7 +12,7 @@ use super::trainer::{Pace, Penalty, Trainer};
 use super::{Rows, ship};
 use crate::error::Result;
 use crate::fit::pilot::TrainingSet;
-use crate::fit::{Contender, Design, Fit, Job, Options, Precision, Proposal, SizeLimit};
+use crate::fit::{Candidate, Family, Fit, Options, Precision, SizeLimit, Training};
 
 /// Wider layers take longer to train than a budgeted fit should, and gain little.
 const WIDEST: usize = 64;
@@ -20,7 +20,7 @@ const WIDEST: usize = 64;
 const LEAST_NOISE: f64 = 1e-3;
 
 /// The network family in one number format.
-pub struct Entrant {
+pub struct Widest {
     precision: Precision,
     /// If not, it enters only where it has a chance against the other families.
     always_enters: bool,
@@ -29,7 +29,7 @@ pub struct Entrant {
     sample: Option<Sample>,
 }
 
-impl Entrant {
+impl Widest {
     pub fn new(precision: Precision, always_enters: bool) -> Self {
         Self {
             precision,
@@ -57,12 +57,17 @@ impl Entrant {
     }
 }
 
-impl Contender for Entrant {
-    fn propose(
+impl Family<'_> for Widest {
+    fn needs_pilot(&self) -> bool {
+        true
+    }
+
+    fn fit(
         &mut self,
-        training: &TrainingSet,
+        training: &Training,
         limit: SizeLimit<'_>,
-    ) -> Result<Option<Proposal>> {
+    ) -> Result<Option<Candidate<'static>>> {
+        let training = training.studied();
         if !self.always_enters && training.unexplained() < LEAST_NOISE {
             return Ok(None);
         }
@@ -81,13 +86,18 @@ impl Contender for Entrant {
             draft.train(sample, 5000);
             draft
         });
-        let Some(draft) = drafts.min_by(|a, b| a.variance.total_cmp(&b.variance)) else {
+        let Some(mut draft) = drafts.min_by(|a, b| a.variance.total_cmp(&b.variance)) else {
             return Ok(None);
         };
         self.activations = vec![draft.net.layers[0].activation];
         // Weights that 16 bits cannot hold leave the room to other families.
         let fit = draft.ship(training, sample).ok();
-        Ok(fit.map(|fit| Proposal { fit, design: Box::new(draft) }))
+        let refit = move |training: &Training| {
+            let sample = Sample::as_given(&training.studied().practice);
+            draft.train(&sample, 15_000);
+            draft.ship(training.studied(), &sample)
+        };
+        Ok(fit.map(|fit| Candidate::new(fit, refit)))
     }
 }
 
@@ -116,13 +126,5 @@ impl Draft {
         let mut fit = ship::network(&self.net, &rows, &[], Some(self.precision))?;
         fit.inputs.iter_mut().for_each(|input| *input = training.inputs[*input]);
         Ok(fit)
-    }
-}
-
-impl Design for Draft {
-    fn finish(&mut self, training: &TrainingSet, _: Job<'_>) -> Result<Fit> {
-        let sample = Sample::as_given(&training.practice);
-        self.train(&sample, 15_000);
-        self.ship(training, &sample)
     }
 }

@@ -1,15 +1,12 @@
 //! A polynomial ridge, of as many terms as are of use.
 
-mod contender;
-
-pub(crate) use contender::Ridge;
 use smolfit_core::model::fixed::Grid;
 use smolfit_core::model::polynomial::Monomials;
 use smolfit_core::model::{FamilyId, Polynomial};
 
 use crate::data::Data;
 use crate::error::Result;
-use crate::fit::Fit;
+use crate::fit::{Candidate, Family, Fit, SizeLimit, Training};
 use crate::math::linalg::{Eigen, Mat, Par, add_outer, multiply, view};
 use crate::math::{Matrix, summaries};
 
@@ -17,14 +14,50 @@ use crate::math::{Matrix, summaries};
 const MOST_TERMS: usize = 900;
 const MOST_ROWS: usize = 8192;
 /// With more than this share of the variance unexplained, a polynomial is unlikely to win.
-pub const LITTLE_NOISE: f64 = 0.03 * 0.03;
+const LITTLE_NOISE: f64 = 0.03 * 0.03;
+/// With fewer rows than this, it may win all the same.
+const FEW_ROWS: usize = 300;
 /// The relative variance of the rounding error in a term, in `f32`.
 const ROUNDING: f64 = 1e-14;
 
+/// The polynomial family, with as many terms as there is room for.
+pub(crate) struct Ridge {
+    /// If not, it enters only where it has a chance against the other families.
+    pub always_enters: bool,
+}
+
+impl Family<'_> for Ridge {
+    fn fit(
+        &mut self,
+        training: &Training,
+        limit: SizeLimit<'_>,
+    ) -> Result<Option<Candidate<'static>>> {
+        let data = &training.data;
+        if !self.always_enters && data.rows() >= FEW_ROWS && training.unexplained > LITTLE_NOISE {
+            return Ok(None);
+        }
+        // Collinear inputs that the pilot could not tell apart may still be of use here.
+        let mut choices: Vec<Vec<usize>> =
+            training.study.iter().map(|study| study.inputs.clone()).collect();
+        choices.push((0..data.inputs.columns()).collect());
+        choices.dedup();
+        let choices = choices.into_iter().map(|inputs| {
+            let numbers =
+                limit.body_bytes(&inputs) / size_of::<f32>() as isize - inputs.len() as isize - 1;
+            (inputs, numbers.max(0) as usize / data.targets.columns())
+        });
+        let candidate = |(solution, terms): (Solution, Terms)| {
+            Candidate::new(solution.fit, move |training| Ok(terms.solve(&training.data)?.fit))
+        };
+        Ok(best(data, choices, self.always_enters)?.map(candidate))
+    }
+}
+
 /// The best polynomial in one of `choices`: each some inputs, and the most terms to spend on them.
-pub fn best(
+fn best(
     data: &Data,
     choices: impl IntoIterator<Item = (Vec<usize>, usize)>,
+    is_asked_for: bool,
 ) -> Result<Option<(Solution, Terms)>> {
     let mut best: Option<(Solution, Terms)> = None;
     for (inputs, most) in choices {
@@ -32,7 +65,8 @@ pub fn best(
             let terms = Terms { inputs: inputs.clone(), count };
             let solution = terms.solve(data)?;
             // Fitted to noise, a high degree swings wildly between the rows and beyond them.
-            let is_tame = solution.score < LITTLE_NOISE
+            let is_tame = is_asked_for
+                || solution.score < LITTLE_NOISE
                 || count <= complete(inputs.len()).nth(2).unwrap_or(0);
             // More terms have to earn their bytes.
             if is_tame && best.as_ref().is_none_or(|(best, _)| solution.score < 0.95 * best.score) {
@@ -60,19 +94,19 @@ fn counts(inputs: usize, most: usize) -> Vec<usize> {
 }
 
 /// The first `count` monomials in some inputs.
-pub struct Terms {
+struct Terms {
     inputs: Vec<usize>,
     count: usize,
 }
 
 /// A fit, and its mean squared error by generalised cross-validation.
-pub struct Solution {
-    pub fit: Fit,
+struct Solution {
+    fit: Fit,
     score: f64,
 }
 
 impl Terms {
-    pub fn solve(&self, data: &Data) -> Result<Solution> {
+    fn solve(&self, data: &Data) -> Result<Solution> {
         let data = data.select_inputs(&self.inputs);
         let grids: Vec<Grid> =
             summaries(&data.inputs).map(|summary| Grid::for_input(summary.into())).collect();

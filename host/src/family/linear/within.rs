@@ -2,10 +2,10 @@
 
 use smolfit_core::model::Linear;
 
+use super::Named;
 use crate::data::{Data, Schema};
 use crate::error::Result;
-use crate::fit::pilot::TrainingSet;
-use crate::fit::{Contender, Design, Fit, Job, Options, Proposal, SizeLimit, envelope_bytes};
+use crate::fit::{Candidate, Family, Fit, Job, Options, SizeLimit, Training};
 use crate::math::Matrix;
 use crate::math::elimination::Elimination;
 use crate::math::linalg::{Par, multiply, view};
@@ -14,60 +14,54 @@ use crate::math::linalg::{Par, multiply, view};
 const MOST_ROWS: usize = 1 << 16;
 
 /// The smallest budget in which a line fits, whichever input it takes.
-pub fn smallest_file(schema: &Schema) -> usize {
-    let envelopes = (0..schema.input_names().len()).map(|input| envelope_bytes(schema, &[input]));
-    envelopes.max().unwrap_or(0) + Linear::encoded_len(1, schema.target_names().len())
+pub fn smallest_file(limit: SizeLimit<'_>) -> usize {
+    let others = (0..limit.schema.input_names().len()).map(|input| limit.other_bytes(&[input]));
+    others.max().unwrap_or(0) + Linear::encoded_len(1, limit.schema.target_names().len())
 }
 
-/// The linear family, as a contender.
-#[derive(Default)]
-pub struct Line {
+/// The linear family in a contest.
+pub struct Within<'a> {
+    schema: &'a Schema,
     /// The fit that no size limits.
     whole: Option<Fit>,
 }
 
-impl Contender for Line {
-    fn propose(
-        &mut self,
-        training: &TrainingSet,
-        limit: SizeLimit<'_>,
-    ) -> Result<Option<Proposal>> {
-        let data = &training.data;
-        let fit = match &self.whole {
-            Some(fit) => fit,
-            // With so few rows for each input, the lasso chooses better than the training set has.
-            None if data.rows() < 8 * data.inputs.columns() => {
-                let all: Vec<usize> = (0..data.inputs.columns()).collect();
-                self.whole.insert(fit_on(&all, data, limit.schema)?)
+impl<'a> Within<'a> {
+    pub fn new(schema: &'a Schema) -> Self {
+        Self { schema, whole: None }
+    }
+}
+
+impl<'a> Family<'a> for Within<'a> {
+    fn fit(&mut self, training: &Training, limit: SizeLimit<'_>) -> Result<Option<Candidate<'a>>> {
+        let (data, schema) = (&*training.data, self.schema);
+        let fit = match (&self.whole, &training.study) {
+            (Some(fit), _) => fit,
+            // With few rows for each input, the lasso chooses better than the pilot has.
+            (None, Some(study)) if data.rows() >= 8 * data.inputs.columns() => {
+                self.whole.insert(fit_on(&study.inputs, data, schema)?)
             }
-            None => self.whole.insert(fit_on(&training.inputs, data, limit.schema)?),
+            (None, _) => {
+                self.whole.insert(fit_on(&Vec::from_iter(0..data.inputs.columns()), data, schema)?)
+            }
         };
         let fit = match limit.holds(fit) {
             true => fit.clone(),
             false => match most_useful(&fit.inputs, data, limit) {
-                Some(inputs) => fit_on(&inputs, data, limit.schema)?,
+                Some(inputs) => fit_on(&inputs, data, schema)?,
                 None => return Ok(None),
             },
         };
-        Ok(Some(Proposal { design: Box::new(Inputs(fit.inputs.clone())), fit }))
-    }
-}
-
-/// The inputs that a line takes.
-struct Inputs(Vec<usize>);
-
-impl Design for Inputs {
-    fn finish(&mut self, training: &TrainingSet, job: Job<'_>) -> Result<Fit> {
-        fit_on(&self.0, &training.data, job.schema)
+        let inputs = fit.inputs.clone();
+        Ok(Some(Candidate::new(fit, move |training| fit_on(&inputs, &training.data, schema))))
     }
 }
 
 /// What the default linear fit makes of these `inputs` of `data`.
 fn fit_on(inputs: &[usize], data: &Data, schema: &Schema) -> Result<Fit> {
     let (options, schema) = (Options::default(), schema.keep_inputs(inputs));
-    let mut recipe =
-        super::recipe(Job { options: &options, schema: &schema, progress: &|_, _, _| {} })?;
-    let mut fit = recipe.fit(&data.sample(MOST_ROWS).select_inputs(inputs))?;
+    let named = Named::new(Job { options: &options, schema: &schema, progress: &|_, _, _| {} })?;
+    let (mut fit, _) = named.fit_with_folds(&data.sample(MOST_ROWS).select_inputs(inputs))?;
     fit.inputs.iter_mut().for_each(|input| *input = inputs[*input]);
     fit.findings.coefficients = fit.findings.coefficients.map(|slopes| {
         let slope = |input| inputs.binary_search(&input).map_or(0.0, |at| slopes[at]);
