@@ -40,11 +40,6 @@ mod family;
 
 mod train;
 
-#[inline(always)]
-fn tune(_: &str, value: f64) -> f64 {
-    value
-}
-
 pub mod export;
 
 pub mod report;

@@ -1,6 +1,7 @@
 //! Every integration test, in one binary so that it is linked once.
 
 mod budget;
+mod calibration;
 mod commands;
 mod device;
 mod field;

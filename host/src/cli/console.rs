@@ -69,10 +69,15 @@ pub fn with_progress<R>(work: impl FnOnce(smolfit::Progress<'_>) -> R) -> anyhow
     }))
 }
 
+/// `path` without its folders, which are not for a report's readers.
+pub fn file_name(path: &Path) -> String {
+    smolfit::table::Source::new(path).file_name()
+}
+
 /// `path` as it must be typed in a shell.
 pub fn typed(path: &Path) -> String {
     let path = path.display().to_string();
-    let plain = path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+    let plain = path.chars().all(|c| c.is_alphanumeric() || "/._-=:%,".contains(c));
     if plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) }
 }
 

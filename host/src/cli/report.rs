@@ -1,11 +1,11 @@
 //! `smolfit report`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use smolfit::Model;
 use smolfit::internal::write_atomically;
 use smolfit::report::{History, Report};
 use smolfit::table::Wanted;
+use smolfit::{Model, Tolerance};
 
 use crate::console;
 use crate::data::DataFile;
@@ -19,6 +19,11 @@ pub struct Args {
     /// The page to write.
     #[arg(short, long, value_name = "FILE.html", default_value = "report.html")]
     output: PathBuf,
+
+    /// Say whether every row is within this, written as for train. If left out, it is the one
+    /// that the model was trained for.
+    #[arg(long, value_name = "E")]
+    max_error: Option<Tolerance>,
 
     #[command(flatten)]
     data: DataFile,
@@ -35,17 +40,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     });
 
     let mut rows = args.data.rows(&model, Wanted::InputsAndTargets)?;
-    let (model_name, data_name) = (&name(&args.model), &name(&args.data.path));
+    let (model_name, data_name) =
+        (&console::file_name(&args.model), &console::file_name(&args.data.path));
     let page = Report { model: &model, model_name, data_name, history: history.as_ref() }
-        .html(&mut rows)?;
+        .html_against(&mut rows, args.max_error)?;
     console::notify(&rows.notices());
     Ok(write_atomically(&args.output, page.as_bytes())?)
-}
-
-/// Without its folders, which are not for the page's readers.
-fn name(path: &Path) -> String {
-    match path.file_name() {
-        Some(name) if path != "-" => name.display().to_string(),
-        _ => "standard input".into(),
-    }
 }

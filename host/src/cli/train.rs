@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use smolfit::internal::{rounded, widened, write_atomically};
-use smolfit::report::History;
-use smolfit::table::Table;
-use smolfit::{Direction, Findings, Monotone, Notice, Score, SetPoint, Trained};
+use smolfit::report::{History, Provenance};
+use smolfit::table::{Source, Table};
+use smolfit::{Direction, Findings, Monotone, Notice, Options, Score, SetPoint, Trained};
 
 use crate::console;
 use crate::data::{Columns, DataFile};
@@ -54,22 +54,45 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if let (Some(file), Some(path)) = (&args.flags.path, &trained.path) {
         write_atomically(file, path.to_csv(&table.schema).as_bytes())?;
     }
-    save_history(args, &table, &trained);
+    save_history(args, &options, &table, &trained);
     console::notify(&trained.notices);
     if args.json { print_json(&table, &trained) } else { print_summary(args, &table, &trained) }
 }
 
-/// Keeps the curves that `smolfit report` draws. The model is saved, so a failure is only a notice.
-fn save_history(args: &Args, table: &Table, trained: &Trained) {
-    let Some(history) = History::of(trained, table).filter(|_| args.output.is_file()) else {
+/// Keeps what `smolfit report` shows of training. The model is saved, so a failure is only a notice.
+fn save_history(args: &Args, options: &Options, table: &Table, trained: &Trained) {
+    if !args.output.is_file() {
         return;
-    };
+    }
+    let provenance = Provenance::new(&Source::new(&args.data.path), command_line(args), options);
+    let history = History::with_provenance(trained, table, provenance);
     let file = History::path_beside(&args.output);
     let keep: Vec<_> =
         [args.data.path.as_path()].into_iter().chain(args.flags.path.as_deref()).collect();
     if let Err(error) = check_destination(&file, &keep).and_then(|()| Ok(history.save(&file)?)) {
-        console::tell("note", &format!("a report will lack the curves of training: {error}"));
+        console::tell("note", &format!("a report will lack what training found: {error}"));
     }
+}
+
+/// The command as it was typed, less the folders of its files.
+fn command_line(args: &Args) -> String {
+    let files = [&args.data.path, &args.output]
+        .into_iter()
+        .chain(&args.flags.path)
+        .filter(|path| *path != "-");
+    let words = std::env::args_os().skip(1).map(|word| {
+        let mut word = word.display().to_string();
+        for file in files.clone() {
+            if let Some(flag) = word
+                .strip_suffix(&file.display().to_string())
+                .filter(|flag| flag.is_empty() || flag.starts_with('-'))
+            {
+                word = flag.to_owned() + &console::file_name(file);
+            }
+        }
+        console::typed(word.as_ref())
+    });
+    format!("smolfit {}", words.collect::<Vec<_>>().join(" "))
 }
 
 /// What `--json` prints.
@@ -176,11 +199,7 @@ fn print_set_points(table: &Table, points: &[SetPoint]) -> anyhow::Result<()> {
         shown.sort_by(|&a, &b| points[b].errors[0].abs().total_cmp(&points[a].errors[0].abs()));
         shown.truncate(SHOWN / 2);
         shown.sort_unstable();
-        console::print(&format!(
-            "\nThe {} worst of the {} set points:",
-            shown.len(),
-            points.len()
-        ))?;
+        console::print(&format!("\nThe {} worst of the {} points:", shown.len(), points.len()))?;
     } else {
         console::print("")?;
     }

@@ -58,6 +58,27 @@ impl Source {
         Self { decimal_mark, ..self }
     }
 
+    /// The name without its folders, which are not for a report's readers.
+    #[doc(hidden)]
+    pub fn file_name(&self) -> String {
+        match self.name.file_name() {
+            Some(name) if !self.is_stdin() => name.display().to_string(),
+            _ => "standard input".into(),
+        }
+    }
+
+    /// The CRC-32 of the bytes, as zip has it, unless they can be read only once.
+    pub(crate) fn checksum(&self) -> Option<u32> {
+        (self.bytes.is_some() || (!self.is_stdin() && self.name.is_file())).then_some(())?;
+        let (mut reader, mut hasher) = (BufReader::new(self.raw().ok()?), crc32fast::Hasher::new());
+        while let bytes @ [_, ..] = reader.fill_buf().ok()? {
+            let length = bytes.len();
+            hasher.update(bytes);
+            reader.consume(length);
+        }
+        Some(hasher.finalize())
+    }
+
     fn is_stdin(&self) -> bool {
         self.bytes.is_none() && self.name.as_os_str() == "-"
     }

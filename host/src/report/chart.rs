@@ -27,6 +27,8 @@ pub type Point = (f64, f64);
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mark {
     Dots,
+    /// Larger dots, for when they are few.
+    Points,
     Line,
     /// A line with a dot at each point.
     Beads,
@@ -118,6 +120,7 @@ impl Chart {
         for Series { mark, colour, points, .. } in &self.series {
             let (width, dot) = match mark {
                 Mark::Dots => (0, Some((2, colour.mix(0.5).filled()))),
+                Mark::Points => (0, Some((4, colour.mix(0.8).filled()))),
                 Mark::Line => (2, None),
                 Mark::Beads => (2, Some((4, colour.filled()))),
                 Mark::Guide => (1, None),

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 
+use super::Provenance;
 use super::chart::{COLOURS, Chart, Mark, Point};
 use super::page::charts;
 use super::survey::Survey;
@@ -17,7 +18,7 @@ use crate::model::Model;
 use crate::output::write_atomically;
 use crate::train::Trained;
 
-/// The curves of one training, for a [`Report`](super::Report).
+/// The curves of one training, and where its model came from, for a [`Report`](super::Report).
 ///
 /// It is stored as JSON. Later releases only add keys.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,6 +31,7 @@ pub struct History {
     /// Steps, and the held-out loss as a share of that of predicting the mean.
     curve: Vec<Point>,
     path: Option<Coefficients>,
+    pub(super) provenance: Option<Provenance>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -136,9 +138,16 @@ impl History {
             sizes: sizes.iter().map(size).collect(),
             curve: curve.iter().map(|&(steps, loss)| (steps as f64, loss)).collect(),
             path: trained.path.as_ref().and_then(|path| Coefficients::new(path, table)),
+            provenance: None,
         };
         (history != Self::default())
             .then(|| Self { checksum: trained.model.core().checksum(), ..history })
+    }
+
+    /// The curves, if any, with the `provenance` of the model.
+    pub fn with_provenance(trained: &Trained, table: &Table, provenance: Provenance) -> Self {
+        let curves = Self::of(trained, table).unwrap_or_default();
+        Self { checksum: trained.model.core().checksum(), provenance: Some(provenance), ..curves }
     }
 
     /// Where the history of the model at `model` is kept: `m.smol.history.json` for `m.smol`.
@@ -167,10 +176,14 @@ impl History {
 
     pub(super) fn section(&self, survey: &Survey<'_>) -> Markup {
         let paths = self.path.iter().flat_map(|path| path.charts(survey));
+        let all: Vec<Chart> =
+            self.size_chart(survey).into_iter().chain(self.stopping_chart()).chain(paths).collect();
         html! {
-            h2 { "Training" }
-            p { "These errors are on rows of the training file that were held out to choose by, before the last fit on all its rows." }
-            (charts(self.size_chart(survey).into_iter().chain(self.stopping_chart()).chain(paths)))
+            @if !all.is_empty() {
+                h2 { "Training" }
+                p { "These errors are on rows of the training file that were held out to choose by, before the last fit on all its rows." }
+                (charts(all))
+            }
         }
     }
 

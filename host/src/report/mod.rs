@@ -15,20 +15,26 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod acceptance;
 mod accuracy;
 mod chart;
+mod curve;
 mod device;
 mod history;
 mod influence;
 mod page;
+mod provenance;
 mod structure;
 mod survey;
 
 pub use history::History;
 use maud::{DOCTYPE, PreEscaped, html};
 
+pub use provenance::Provenance;
+
 use self::survey::Survey;
 use crate::error::Result;
+use crate::fit::Tolerance;
 use crate::model::Model;
 use crate::read::Rows;
 
@@ -48,11 +54,19 @@ pub struct Report<'a> {
 impl Report<'_> {
     /// Reads `rows`, which must have been opened with their targets, in constant memory.
     pub fn html(&self, rows: &mut Rows) -> Result<String> {
-        let survey = Survey::new(self.model, rows)?;
+        self.html_against(rows, None)
+    }
+
+    /// As [`html`](Self::html), and says whether the rows are within a `tolerance`. With none, it is
+    /// the one that the model was trained for, if the history has that.
+    pub fn html_against(&self, rows: &mut Rows, tolerance: Option<Tolerance>) -> Result<String> {
         let Self { model, model_name, data_name, history } = *self;
         let history = history.filter(|history| history.belongs_to(model));
+        let provenance = history.and_then(|history| history.provenance.as_ref());
+        let survey = Survey::new(model, rows, tolerance.or_else(|| provenance?.tolerance))?;
         let evaluation = &survey.evaluation;
         let sections = [
+            curve::section(&survey),
             accuracy::section(&survey),
             influence::section(&survey),
             structure::section(&survey),
@@ -72,9 +86,11 @@ impl Report<'_> {
                 body {
                     h1 { (model_name) " on " (data_name) }
                     dl {
+                        @if let Some(acceptance) = &survey.acceptance { dt { "Tolerance" } dd { (acceptance.markup()) } }
                         dt { "Model" } dd { (model.structure()) }
                         dt { "Size" } dd { (page::grouped(model.bytes().len())) " bytes" }
                         dt { "Checksum" } dd { code { (format!("{:08x}", model.core().checksum())) } }
+                        @if let Some(provenance) = provenance { (provenance.markup()) }
                         dt { "Rows" }
                         dd {
                             (page::grouped(evaluation.rows)) " scored, of which "

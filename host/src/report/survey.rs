@@ -4,8 +4,10 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use smolfit_core::Coverage;
 
-use crate::data::Variable;
+use super::acceptance::Acceptance;
+use crate::data::{Variable, Yardstick};
 use crate::error::Result;
+use crate::fit::Tolerance;
 use crate::math::Matrix;
 use crate::model::{Evaluation, Model};
 use crate::read::Rows;
@@ -40,10 +42,13 @@ pub struct Survey<'a> {
     pub sample: Vec<Reading>,
     /// For each target, the row with the largest error.
     pub worst: Vec<Reading>,
+    pub acceptance: Option<Acceptance>,
+    yardsticks: Vec<Yardstick>,
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(model: &'a Model, rows: &mut Rows) -> Result<Self> {
+    pub fn new(model: &'a Model, rows: &mut Rows, tolerance: Option<Tolerance>) -> Result<Self> {
+        let mut acceptance = tolerance.map(|tolerance| Acceptance::new(model, tolerance));
         let (inputs, targets) = rows.variables();
         let (mut sample, mut worst) = (Vec::<Reading>::new(), vec![None::<Reading>; targets.len()]);
         let (mut rng, mut seen) = (Xoshiro256PlusPlus::seed_from_u64(0), 0);
@@ -56,6 +61,7 @@ impl<'a> Survey<'a> {
                 predicted: predicted.to_vec(),
                 coverage: predictions.verdicts[row].unwrap_or(Coverage::OutOfRange),
             };
+            acceptance.iter_mut().for_each(|all| all.add(batch.lines[row], predicted, measured));
             // The start of an inside-out shuffle of the whole file.
             let place = rng.random_range(0..=seen);
             if seen < MOST_ROWS {
@@ -73,7 +79,52 @@ impl<'a> Survey<'a> {
             }
         })?;
         let worst = worst.into_iter().flatten().collect();
-        Ok(Self { model, inputs, targets, evaluation, sample, worst })
+        Ok(Self {
+            model,
+            inputs,
+            targets,
+            evaluation,
+            sample,
+            worst,
+            acceptance,
+            yardsticks: model.yardsticks(),
+        })
+    }
+
+    /// The rows to draw for a `target`: the sample, and the worst.
+    pub fn shown(&self, target: usize) -> impl Iterator<Item = &Reading> {
+        let worst = &self.worst[target];
+        self.sample.iter().filter(|row| row.line != worst.line).chain([worst])
+    }
+
+    /// Whether a `target` is best drawn on a logarithmic axis.
+    pub fn spans_decades(&self, target: usize) -> bool {
+        self.yardsticks[target].is_relative
+            && self.model.core().envelope().outputs[target].span.low > 0.0
+    }
+
+    /// A residual as it is drawn: in percent of the prediction, if the model's errors are relative.
+    pub fn residual(&self, row: &Reading, target: usize) -> f64 {
+        match self.yardsticks[target] {
+            relative if relative.is_relative => {
+                100.0 * row.residual(target) / relative.unit(row.predicted[target].into())
+            }
+            _ => row.residual(target),
+        }
+    }
+
+    /// Half the width of the interval, on the scale of [`residual`](Self::residual).
+    pub fn interval(&self, target: usize) -> Option<f64> {
+        let envelope = *self.model.core().envelope();
+        let relative = envelope.relative(target).map(|relative| 100.0 * relative.interval);
+        relative.or(envelope.outputs[target].interval()).map(f64::from)
+    }
+
+    pub fn residual_label(&self, target: usize) -> String {
+        match self.yardsticks[target].is_relative {
+            true => format!("residual of {} (%)", self.targets[target].name),
+            false => self.targets[target].label("residual of "),
+        }
     }
 
     /// The inputs of up to `count` of the sample's rows.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::Yardstick;
 use crate::math::range;
+use crate::model::Model;
 use crate::text::rounded;
 
 /// The largest acceptable error, written as `0.5`, `2%` or `0.1%FS`.
@@ -57,6 +58,22 @@ impl Tolerance {
             }
             _ => Yardstick::default(),
         }
+    }
+
+    /// The same for each output of a `model`, which knows only the range of its targets.
+    pub(crate) fn yardsticks_of(self, model: &Model) -> Vec<Yardstick> {
+        let outputs = model.core().envelope().outputs.iter().zip(model.yardsticks());
+        let yardsticks = outputs.map(|(output, own)| {
+            match (self, [output.span.low, output.span.high].map(f64::from)) {
+                (Self::PercentOfReading(_), _) if own.is_relative => own,
+                // A range that ends at zero is taken as one that goes through it.
+                (Self::PercentOfReading(_), [low, high]) if low * high == 0.0 => {
+                    self.yardstick([low - high, high - low].into_iter())
+                }
+                (_, ends) => self.yardstick(ends.into_iter()),
+            }
+        });
+        yardsticks.collect()
     }
 }
 

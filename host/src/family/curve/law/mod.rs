@@ -19,7 +19,6 @@ use self::prior::{COORDINATES, Hypothesis};
 use self::process::Process;
 use crate::math::Matrix;
 use crate::math::monte_carlo::{Effort, sample};
-use crate::tune;
 
 /// The hypotheses that are averaged.
 const MEMBERS: usize = 96;
@@ -70,10 +69,10 @@ impl Law {
 
 /// Each trial costs the square of the points or more, and many points leave less to doubt.
 fn effort(points: &Points) -> Effort {
-    let particles = (tune("P", 512.0) as usize * 20 / points.len().max(20)).max(96);
+    let particles = (512 * 20 / points.len().max(20)).max(96);
     // Other data go through folds, and so are fitted many times.
     let particles = if points.is_calibration() { particles } else { particles / 3 };
-    Effort { particles, moves: tune("M", 10.0) as usize }
+    Effort { particles, moves: 10 }
 }
 
 /// The mean of the middle three fifths, which no wild member can move.

@@ -5,7 +5,6 @@
 
 use super::Points;
 use crate::math::transform::Transform;
-use crate::tune;
 
 /// The coordinates that spell a hypothesis.
 pub const COORDINATES: usize = 20;
@@ -78,75 +77,71 @@ impl Hypothesis {
     pub fn new(place: &[f64; COORDINATES], points: &Points) -> Self {
         let [direction, a, b, c, d, e, f, size, decay, degree, rest @ ..] = place.map(Draw);
         let [bend, rounding, centre, focus, noise, kind, offset, gain, curvature, side] = rest;
-        let is_forward = points.is_invertible && direction.0 < tune("FW", 0.6);
-        let degree = degree.choose(
-            &[(tune("D1", 0.08), 1), (tune("D2", 0.1), 2), (tune("D3", 0.07), 3)],
-            usize::MAX,
-        );
-        let is_straight = points.is_straight(0);
-        let degree = if is_straight { 1 } else { degree };
-        let [reading, target] =
-            [([a, b, c], points.reading_range()), ([d, e, f], points.target_range)].map(
-                |(draws, range)| {
-                    if is_straight { Transform::default() } else { transform(draws, range) }
-                },
-            );
-        let bends = Bends {
-            size: bend.after(if is_straight { 1.0 } else { tune("B0", 0.45) }).map_or(
-                0.0,
-                |size| {
-                    size.between(tune("BL", 1e-3), if points.is_invertible { 2.0 } else { 50.0 })
-                },
-            ),
-            rounding: rounding.between(tune("RL", 0.02), tune("RH", 0.35)),
+        let mut reading = transform([a, b, c], points.reading_range());
+        let mut target = transform([d, e, f], points.target_range);
+        let mut series = Series {
+            size: size.between(1e-3, 0.6),
+            decay: decay.between(0.04, 0.65),
+            degree: degree.choose(&[(0.08, 1), (0.1, 2), (0.07, 3)], usize::MAX),
+        };
+        // A law that turns back may wave far more than one that does not.
+        let sharpest = if points.is_invertible { 4.0 } else { 50.0 };
+        let mut bends = Bends {
+            size: bend.after(0.45).map_or(0.0, |size| size.between(1e-3, sharpest)),
+            rounding: rounding.between(0.02, 0.35),
             centre: 2.0 * centre.0 - 1.0,
-            focus: focus.after(0.3).map_or(0.0, |focus| {
-                focus.0 * (tune("FH", 6.0) + tune("FL", 3.0)) - tune("FL", 3.0)
-            }),
+            focus: focus.after(0.3).map_or(0.0, |focus| 9.0 * focus.0 - 3.0),
         };
-        let kind = match points.is_invertible {
-            true => kind.choose(
-                &[(0.6, NoiseKind::Reading), (0.2, NoiseKind::Target)],
-                NoiseKind::Transformed,
-            ),
-            false => kind.choose(&[(0.7, NoiseKind::Target)], NoiseKind::Transformed),
-        };
-        let noise = if points.is_repeated { noise.after(0.6) } else { Some(noise) };
-        let deviation =
-            noise.map_or(0.0, |noise| noise.between(tune("NL", 4e-6), most_noise(points)));
+        if points.is_straight(0) {
+            (reading, target, series.degree, bends.size) = (Transform::default(), Transform::default(), 1, 0.0);
+        }
+        let is_plain = series.degree <= 2 && bends.size == 0.0 && [reading, target] == [Transform::default(); 2];
+        let sizes = [offset.between(1e-4, 1.0), gain.between(1e-4, 1.0), curvature.between(1e-5, 0.2)];
         Self {
-            is_forward,
+            is_forward: points.is_invertible && direction.0 < 0.6,
             reading,
             target,
-            series: Series {
-                size: size.between(tune("SL", 1e-3), tune("SH", 0.6)),
-                decay: decay.between(tune("DL", 0.04), tune("DH", 0.65)),
-                degree,
-            },
+            series,
             bends,
-            sides: Sides {
-                sizes: [
-                    offset.between(1e-4, 1.0),
-                    gain.between(1e-4, 1.0),
-                    curvature.between(1e-5, 0.2),
-                ],
-                decay: side.between(0.01, 0.7),
+            sides: Sides { sizes, decay: side.between(0.01, 0.7) },
+            noise: Noise::new([noise, kind], points, is_plain),
+        }
+    }
+}
+
+impl Noise {
+    fn new([size, kind]: [Draw; 2], points: &Points, is_plain: bool) -> Self {
+        use NoiseKind::{Reading, Target, Transformed};
+        let size = if points.is_repeated { size.after(0.6) } else { Some(size) };
+        Self {
+            deviation: size.map_or(0.0, |size| size.between(4e-6, most_noise(points, is_plain))),
+            kind: match points.is_invertible {
+                true => kind.choose(&[(0.6, Reading), (0.2, Target)], Transformed),
+                false => kind.choose(&[(0.7, Target)], Transformed),
             },
-            noise: Noise { deviation, kind },
         }
     }
 }
 
 /// A handful of points cannot tell noise from shape, and whoever typed them expects the curve to go
-/// through them. Each further point makes more noise credible.
-fn most_noise(points: &Points) -> f64 {
-    let spare = points.len().saturating_sub(3 + 2 * points.inputs.columns());
-    (tune("N5", 6e-4) * tune("NG", 8.0).powi(spare.min(8) as i32)).min(1.0)
+/// through them. Each further point makes more noise credible. That goes slowly while they all rise
+/// or all fall, as a table's do, unless the law `is_plain` and needs nothing but noise.
+fn most_noise(points: &Points, is_plain: bool) -> f64 {
+    let spare = points.len().saturating_sub(3 + 2 * points.inputs.columns()).min(64) as i32;
+    let [slowly, quickly] = [1.35, 8.0].map(|growth| 6e-4 * growth.powi(spare));
+    let is_table = points.is_invertible && points.inputs.columns() == 1 && !points.is_repeated;
+    match (is_table, is_plain) {
+        (false, _) => quickly.min(1.0),
+        (true, true) => quickly.min(slowly.max(0.03)).min(1.0),
+        (true, false) => slowly.min(1.0),
+    }
 }
 
+/// No transform, or one with a pole below the range, above it, or both. A pole is at a natural
+/// place, or at any distance.
 fn transform([kind, pole, power]: [Draw; 3], [start, end]: [f64; 2]) -> Transform {
-    let Some(kind) = kind.after(tune("T0", 0.4)) else { return Transform::default() };
-    let distance = |draw: Draw| (end - start) * draw.between(tune("PD", 0.01), 10.0);
+    let Some(kind) = kind.after(0.4) else { return Transform::default() };
+    let distance = |draw: Draw| (end - start) * draw.between(0.01, 10.0);
     let low = |draw: Draw| match draw.after(0.65) {
         None if start > 0.0 && draw.0 < 0.5 => 0.0,
         None if start > ABSOLUTE_ZERO + 1.0 && end < 2000.0 && draw.0 >= 0.5 => ABSOLUTE_ZERO,

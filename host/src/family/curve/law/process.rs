@@ -10,7 +10,6 @@ use super::basis::Basis;
 use super::prior::{Hypothesis, NoiseKind};
 use crate::math::simd::dot;
 use crate::math::transform::Scale;
-use crate::tune;
 
 /// The least variance of a point, which keeps the factorisation sound.
 const JITTER: f64 = 1e-12;
@@ -119,6 +118,10 @@ impl<'a> Process<'a> {
     /// A transform can explain most points by stretching one gap until anything goes there. Real
     /// laws are calm between set points, and do not turn back where the points do not.
     fn log_plausibility(&self, dual: &[f64]) -> f64 {
+        /// As shares of a gap's rise: the doubt in its middle, and the offset from its chord there,
+        /// beyond which a curve grows less likely.
+        const CALM: f64 = 0.02;
+        const LOPSIDED: f64 = 0.3;
         if !self.points.is_invertible || self.points.sides.columns() > 0 {
             return 0.0;
         }
@@ -135,10 +138,7 @@ impl<'a> Process<'a> {
             let variance = dot(&terms, &terms) - dot(&links, &self.solved(links.clone()));
             let offset = (dot(&links, dual) - a[1].midpoint(b[1])) / (b[1] - a[1]);
             let doubt = variance.max(0.0).sqrt() / (b[1] - a[1]).abs();
-            worst = worst.max(
-                0.5 * tune("CP", 3.0) * (doubt / tune("CS", 0.02)).powi(2).ln_1p()
-                    + (offset / tune("CO", 0.3)).powi(4),
-            );
+            worst = worst.max(1.5 * (doubt / CALM).powi(2).ln_1p() + (offset / LOPSIDED).powi(4));
         }
         -worst
     }
