@@ -11,7 +11,7 @@ fn the_builder_refuses_what_no_data_could_mend() {
         SettingsError::NotApplicable { setting: Setting::Steps, scope: Scope::Budgeted }
     );
 
-    let zero = Options::builder().max_error(0.0).build().unwrap_err();
+    let zero = Options::builder().max_error(smolfit::Tolerance::Absolute(0.0)).build().unwrap_err();
     assert!(matches!(zero, SettingsError::OutOfRange { setting: Setting::MaxError, .. }));
 
     let elastic = Options::builder().method(Method::Elastic);

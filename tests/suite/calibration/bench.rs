@@ -9,11 +9,15 @@ fn holds_its_figures(flags: &str) {
     let textbook = std::fs::read_to_string(shared("bench/textbook.csv")).unwrap();
     let (mut ratios, mut cautions, mut covered) = (Vec::new(), Vec::new(), 0);
     for line in textbook.lines().skip(1) {
-        let [case, sensor, kind, best, ..] = line.split(',').collect::<Vec<_>>()[..] else { panic!("{line}") };
-        let [rows, truth] = [format!("{case}.csv"), format!("{sensor}.truth.csv")].map(|name| read_csv(shared("bench").join(name)));
+        let [case, sensor, kind, best, ..] = line.split(',').collect::<Vec<_>>()[..] else {
+            panic!("{line}")
+        };
+        let [rows, truth] = [format!("{case}.csv"), format!("{sensor}.truth.csv")]
+            .map(|name| read_csv(shared("bench").join(name)));
         let trained = trained(&rows, flags);
         let (model, targets) = (&trained.model, truth.column(truth.columns() - 1));
-        let range = targets.clone().fold(f64::MIN, f64::max) - targets.clone().fold(f64::MAX, f64::min);
+        let range =
+            targets.clone().fold(f64::MIN, f64::max) - targets.clone().fold(f64::MAX, f64::min);
         let (worst, floor) = match kind {
             "relative" => (worst_by(model, &truth, f64::abs), 2e-3),
             _ => (worst_by(model, &truth, |_| 1.0), 1e-4 * range),
@@ -42,10 +46,15 @@ fn holds_its_figures(flags: &str) {
 pub fn coverage(model: &smolfit::Model, rows: &Matrix) -> f64 {
     let envelope = *model.core().envelope();
     let (output, relative) = (envelope.outputs[0], envelope.relative(0));
-    let (rmse, interval) = relative.map_or((output.rmse().unwrap(), output.interval().unwrap()), |own| (own.rmse, own.interval));
+    let (rmse, interval) = relative
+        .map_or((output.rmse().unwrap(), output.interval().unwrap()), |own| {
+            (own.rmse, own.interval)
+        });
     assert!(interval <= 3.0 * rmse, "±{interval} for an RMSE of {rmse}");
     let pairs = predictions(model, rows).into_iter().zip(rows.column(rows.columns() - 1));
-    let held = pairs.filter(|&(predicted, target)| (predicted - target).abs() <= envelope.interval_at(0, predicted as f32).unwrap().into());
+    let held = pairs.filter(|&(predicted, target)| {
+        (predicted - target).abs() <= envelope.interval_at(0, predicted as f32).unwrap().into()
+    });
     held.count() as f64 / rows.rows() as f64
 }
 

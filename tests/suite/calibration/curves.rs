@@ -20,7 +20,8 @@ fn a_dozen_points_give_a_thermistor_to_hundredths_of_a_degree() {
 
 #[test]
 fn transforms_come_from_the_numbers() {
-    let laws: [fn(f64) -> f64; 4] = [|y| 30.0 / (y + 0.4), |y| 2.0 + y.ln(), |y| y.powf(-0.6), |y| 1023.0 * y / (y + 9.0)];
+    let laws: [fn(f64) -> f64; 4] =
+        [|y| 30.0 / (y + 0.4), |y| 2.0 + y.ln(), |y| y.powf(-0.6), |y| 1023.0 * y / (y + 9.0)];
     for (number, law) in laws.into_iter().enumerate() {
         let model = fit(&sweep(steps(4.0, 40.0, 6), law), "");
         assert!(worst(&model, &sweep(steps(4.0, 40.0, 300), law)) < 0.03, "law {number}");
@@ -34,7 +35,10 @@ fn a_handful_of_points_is_met_and_gets_no_error_figure() {
         let points = all.select_rows(&Vec::from_iter(0..count));
         let trained = trained(&points, "");
         assert!(worst(&trained.model, &points) < 0.01, "{count} points");
-        assert!(trained.held_out.is_empty() && trained.model.core().envelope().outputs[0].interval().is_none());
+        assert!(
+            trained.held_out.is_empty()
+                && trained.model.core().envelope().outputs[0].interval().is_none()
+        );
         assert!(trained.notices.contains(&Notice::TooFewPoints { points: count }));
     }
 }
@@ -42,11 +46,20 @@ fn a_handful_of_points_is_met_and_gets_no_error_figure() {
 #[test]
 fn noise_is_smoothed() {
     for (count, limit) in [(10, 0.007), (40, 0.005), (400, 0.002), (20_000, 5e-4)] {
-        let points = Matrix::new(2, steps(0.0, 1.0, count).flat_map(|x| [x, x + 0.2 * x * x]).collect());
+        let points =
+            Matrix::new(2, steps(0.0, 1.0, count).flat_map(|x| [x, x + 0.2 * x * x]).collect());
         let trained = trained(&repeated(&points, 1, &[0.0, 0.02], 2), "");
-        assert!(rmse(&trained.model, &points) < limit, "{count}: {}", rmse(&trained.model, &points));
+        assert!(
+            rmse(&trained.model, &points) < limit,
+            "{count}: {}",
+            rmse(&trained.model, &points)
+        );
         // The noise has a deviation of 0.0115.
-        assert!((0.008..0.022).contains(&trained.held_out[0].rmse), "{count}: {:?}", trained.held_out);
+        assert!(
+            (0.008..0.022).contains(&trained.held_out[0].rmse),
+            "{count}: {:?}",
+            trained.held_out
+        );
     }
 }
 
@@ -55,21 +68,34 @@ fn a_surface_follows_a_reading_and_two_temperatures() {
     let grid = |counts: [usize; 3]| {
         let mut rows = Matrix::zeros(0, 4);
         for kpa in steps(0.0, 100.0, counts[0]) {
-            for (a, b) in steps(0.0, 60.0, counts[1]).flat_map(|a| steps(10.0, 40.0, counts[2]).map(move |b| (a, b))) {
-                rows.push_row(&[a, 20.0 * kpa * (1.0 + 2e-3 * a) - 0.01 * kpa * kpa + 2.0 * b, b, kpa]);
+            for (a, b) in steps(0.0, 60.0, counts[1])
+                .flat_map(|a| steps(10.0, 40.0, counts[2]).map(move |b| (a, b)))
+            {
+                rows.push_row(&[
+                    a,
+                    20.0 * kpa * (1.0 + 2e-3 * a) - 0.01 * kpa * kpa + 2.0 * b,
+                    b,
+                    kpa,
+                ]);
             }
         }
         rows
     };
     let model = fit(&grid([5, 3, 3]), "");
-    assert!(model.family_name() == "curve" && worst(&model, &grid([21, 7, 5])) < 0.03, "{}", worst(&model, &grid([21, 7, 5])));
+    assert!(
+        model.family_name() == "curve" && worst(&model, &grid([21, 7, 5])) < 0.03,
+        "{}",
+        worst(&model, &grid([21, 7, 5]))
+    );
 }
 
 #[test]
 fn each_target_gets_a_curve() {
     let sandbox = Sandbox::new();
     let file = |count| {
-        let lines = steps(0.0, 80.0, count).map(|celsius| format!("{},{celsius},{}\n", thermistor(celsius), 1e3 / (celsius + 20.0)));
+        let lines = steps(0.0, 80.0, count).map(|celsius| {
+            format!("{},{celsius},{}\n", thermistor(celsius), 1e3 / (celsius + 20.0))
+        });
         "adc,celsius,rate\n".to_owned() + &lines.collect::<String>()
     };
     sandbox.write("points.csv", file(9)).write("truth.csv", file(200));
@@ -92,7 +118,11 @@ fn decades(rows: usize, seed: u64, is_target: bool, noise: f64) -> Matrix {
 fn a_curve_before_a_body_takes_an_input_over_decades() {
     let model = fit(&decades(800, 1, false, 0.01), "--budget 1KiB");
     assert!(model.structure().contains("after a curve on \"x1\"") && model.bytes().len() <= 1024);
-    assert!(rmse(&model, &decades(500, 2, false, 0.0)) < 0.006, "{}", rmse(&model, &decades(500, 2, false, 0.0)));
+    assert!(
+        rmse(&model, &decades(500, 2, false, 0.0)) < 0.006,
+        "{}",
+        rmse(&model, &decades(500, 2, false, 0.0))
+    );
 }
 
 #[test]
@@ -102,9 +132,18 @@ fn a_curve_after_a_body_gives_a_target_over_decades() {
         assert!(trained.model.structure().contains("before a curve on \"y\""), "{flags}");
         assert!(worst_by(&trained.model, &decades(500, 2, true, 0.0), f64::abs) < 0.1, "{flags}");
         assert!(trained.held_out[0].relative_rmse.unwrap() < 0.02);
-        assert!((0.8..0.97).contains(&coverage(&trained.model, &decades(1000, 3, true, 0.005))), "{flags}");
+        assert!(
+            (0.8..0.97).contains(&coverage(&trained.model, &decades(1000, 3, true, 0.005))),
+            "{flags}"
+        );
     }
-    assert!(fit(&decades(300, 1, true, 0.005), "--model kernel").core().envelope().output_curves.is_none());
+    assert!(
+        fit(&decades(300, 1, true, 0.005), "--model kernel")
+            .core()
+            .envelope()
+            .output_curves
+            .is_none()
+    );
 }
 
 #[test]

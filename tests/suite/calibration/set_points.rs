@@ -17,14 +17,22 @@ fn they_are_found_in_any_order_whatever_wanders() {
     for noise in [[0.0, 0.0], [2.0, 0.0], [2.0, 0.05], [0.0, 0.05], [25.0, 0.0]] {
         for times in [2, 5, 400] {
             let rows = repeated(&line, times, &noise, 1);
-            assert_eq!([found(&rows), found(&shuffled(&rows))], [10; 2], "{times} times with {noise:?}");
+            assert_eq!(
+                [found(&rows), found(&shuffled(&rows))],
+                [10; 2],
+                "{times} times with {noise:?}"
+            );
         }
     }
     assert_eq!(found(&repeated(&line, 30, &[1.0, 0.0], 2).map(f64::round)), 10);
     let decades = sweep([0.1, 1.0, 10.0, 100.0, 1e3, 1e4].into_iter(), |lux| 3.0 * lux);
     assert_eq!(found(&repeated(&decades, 8, &[0.01, 0.001], 3)), 6);
-    let grid = steps(0.0, 100.0, 6).flat_map(|kpa| steps(0.0, 60.0, 4).flat_map(move |t| [kpa * (40.0 - t / 20.0), t, kpa]));
-    assert_eq!(found(&shuffled(&repeated(&Matrix::new(3, grid.collect()), 12, &[1.0, 0.1, 0.01], 4))), 24);
+    let grid = steps(0.0, 100.0, 6)
+        .flat_map(|kpa| steps(0.0, 60.0, 4).flat_map(move |t| [kpa * (40.0 - t / 20.0), t, kpa]));
+    assert_eq!(
+        found(&shuffled(&repeated(&Matrix::new(3, grid.collect()), 12, &[1.0, 0.1, 0.01], 4))),
+        24
+    );
 }
 
 #[test]
@@ -64,7 +72,8 @@ fn no_family_draws_a_staircase_or_claims_too_much() {
 
 #[test]
 fn a_temperature_may_drift_while_each_set_point_is_held() {
-    let reading = |kpa: f64, t: f64| 200.0 + 30.0 * kpa * (1.0 - 2e-3 * t) - 0.02 * kpa * kpa + 3.0 * t;
+    let reading =
+        |kpa: f64, t: f64| 200.0 + 30.0 * kpa * (1.0 - 2e-3 * t) - 0.02 * kpa * kpa + 3.0 * t;
     let bench = |rows, seed, level: fn(f64) -> f64, noise: f64| {
         sampled(rows, seed, |rng| {
             let (kpa, t) = (level(rng.random_range(0.0..100.0)), rng.random_range(0.0..60.0));

@@ -93,10 +93,14 @@ impl Hypothesis {
             focus: focus.after(0.3).map_or(0.0, |focus| 9.0 * focus.0 - 3.0),
         };
         if points.is_straight(0) {
-            (reading, target, series.degree, bends.size) = (Transform::default(), Transform::default(), 1, 0.0);
+            (reading, target, series.degree, bends.size) =
+                (Transform::default(), Transform::default(), 1, 0.0);
         }
-        let is_plain = series.degree <= 2 && bends.size == 0.0 && [reading, target] == [Transform::default(); 2];
-        let sizes = [offset.between(1e-4, 1.0), gain.between(1e-4, 1.0), curvature.between(1e-5, 0.2)];
+        let is_plain = series.degree <= 2
+            && bends.size == 0.0
+            && [reading, target] == [Transform::default(); 2];
+        let sizes =
+            [offset.between(1e-4, 1.0), gain.between(1e-4, 1.0), curvature.between(1e-5, 0.2)];
         Self {
             is_forward: points.is_invertible && direction.0 < 0.6,
             reading,
@@ -128,7 +132,7 @@ impl Noise {
 /// or all fall, as a table's do, unless the law `is_plain` and needs nothing but noise.
 fn most_noise(points: &Points, is_plain: bool) -> f64 {
     let spare = points.len().saturating_sub(3 + 2 * points.inputs.columns()).min(64) as i32;
-    let [slowly, quickly] = [1.35, 8.0].map(|growth| 6e-4 * growth.powi(spare));
+    let [slowly, quickly] = [1.35, 8.0].map(|growth: f64| 6e-4 * growth.powi(spare));
     let is_table = points.is_invertible && points.inputs.columns() == 1 && !points.is_repeated;
     match (is_table, is_plain) {
         (false, _) => quickly.min(1.0),
