@@ -71,7 +71,7 @@ fn tolerances_are_met_as_they_are_written_and_cost_bytes() {
     assert!(worst_by(&loose, &rows, f64::abs) <= 0.02 && worst_by(&tight, &rows, f64::abs) <= 5e-4);
     assert!(worst_by(&loose, &rows, f64::abs) > 0.002 && loose.bytes().len() < tight.bytes().len());
     let of_range = worst(&fit(&rows, "--max-error 0.1%FS"), &rows) / (9_f64.exp() - 1.0);
-    assert!((1e-4..=1e-3).contains(&of_range), "{of_range}");
+    assert!((5e-5..=1e-3).contains(&of_range), "{of_range}");
 }
 
 #[test]

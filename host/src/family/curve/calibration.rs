@@ -9,22 +9,22 @@ use rand_distr::StandardNormal;
 use super::Guide;
 use super::law::{Law, Points};
 use super::probes::probes;
-use crate::data::{Data, Means, Schema, Yardstick, is_sparse};
+use crate::data::{Data, HoldOut, Means, Schema, Yardstick, is_sparse};
 use crate::error::{Obstacle, Result};
 use crate::fit::{Errors, Fit, Miss};
 use crate::math::{Matrix, percentile, range};
 use crate::text::{quoted, rounded};
 
-/// Real laws stray further than the hypotheses allow. On the simulated sensors of the benchmark,
-/// this factor makes a 90% interval hold four fifths of the curve in 19 cases of 20.
-const INFLATION: f64 = 1.6;
+/// Real laws stray further than the hypotheses allow. On simulated sensors, this factor makes a
+/// 90% interval hold four fifths of the curve in 19 cases of 20.
+const INFLATION: f64 = 1.4;
 /// The wildest curves, this percentage of them, have no say in the error.
-const WILD: usize = 5;
-/// A spline may be this share of the doubt off its law, which adds 1% to the error.
-const CLOSE: f64 = 0.15;
+const WILD: usize = 10;
+/// A spline may be this share of the doubt off its law at worst, which adds about 1% to the error.
+const CLOSE: f64 = 0.25;
 /// It need never be closer than this share of the range or, over decades, ten times this share of
 /// the reading.
-const NEGLIGIBLE: f64 = 1e-5;
+const NEGLIGIBLE: f64 = 2e-5;
 
 /// What a few points say.
 pub(crate) struct Calibration {
@@ -39,9 +39,14 @@ pub(crate) struct Calibration {
 impl Calibration {
     /// Whether `rows` are surely a calibration, so that only a curve or a line need be tried.
     pub fn suits(rows: &Data) -> bool {
-        is_sparse(rows)
-            && points(rows, &rows.means())
-                .is_some_and(|all| all.iter().all(|(points, _)| points.is_calibration()))
+        // Other families need points to be judged by, and a bench run has a curve's shape.
+        let is_bench = rows.set_points.is_some();
+        let suits = |(points, _): &(Points, _)| {
+            points.is_calibration()
+                || (is_bench && points.is_invertible)
+                || rows.points() < HoldOut::REPORT.fewest
+        };
+        is_sparse(rows) && points(rows, &rows.means()).is_some_and(|all| all.iter().all(suits))
     }
 
     /// There is none if a column is constant.
@@ -105,8 +110,8 @@ impl Calibration {
             });
             let even = if yardstick.is_relative { of_reading } else { of_range };
             // The corners of a surface lie beyond the calibrated range, and need only be sane.
-            let slack = if is_line { 0.0 } else { excess(points, target) / (high - low) };
-            (even * (1.0 + 300.0 * slack), close * (1.0 + 300.0 * slack))
+            let slack = if is_line { 0.0 } else { 0.1 * excess(points, target) };
+            (even + slack, close + slack)
         });
         let (even, close) = errors.unzip();
         Guide { targets: law.targets.clone(), even, close: Some(close) }

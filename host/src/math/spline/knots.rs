@@ -12,6 +12,14 @@ use super::Samples;
 const PLACES: usize = 192;
 const TERMS: usize = MAX_DEGREE + 1;
 
+/// What knots are placed for.
+#[derive(Clone, Copy)]
+pub enum Aim {
+    LeastSquares,
+    /// The same mean squared error in every piece, which makes the worst error small.
+    Even,
+}
+
 /// The squared error of every possible piece.
 pub struct Pieces {
     /// The samples at which a piece may start or end.
@@ -51,16 +59,23 @@ impl Pieces {
     }
 
     /// The best inner knots, as samples, for one piece of this `degree`, for two, and so on.
-    pub fn knots(&self, degree: usize) -> impl Iterator<Item = Vec<usize>> {
+    pub fn knots(&self, degree: usize, aim: Aim) -> impl Iterator<Item = Vec<usize>> {
         let count = self.places.len();
+        let extended = move |so_far: f64, start: usize, end: usize| {
+            let error = self.errors[start][end - start - 1][degree];
+            match aim {
+                Aim::LeastSquares => so_far + error,
+                Aim::Even => {
+                    so_far + (error / (self.places[end] - self.places[start]) as f64).powi(4)
+                }
+            }
+        };
         // For each place, the lowest error up to there, and the knots on the way.
         let mut best: Vec<(f64, Vec<usize>)> = vec![(f64::INFINITY, Vec::new()); count];
         best[0].0 = 0.0;
         std::iter::from_fn(move || {
             for end in (0..count).rev() {
-                let totals = (0..end).map(|start| {
-                    (best[start].0 + self.errors[start][end - start - 1][degree], start)
-                });
+                let totals = (0..end).map(|start| (extended(best[start].0, start, end), start));
                 let (error, start) =
                     totals.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((f64::INFINITY, 0));
                 best[end] = (error, [&best[start].1[..], &[self.places[start]]].concat());

@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 use smolfit_core::model::spline::MAX_DEGREE;
 
-use super::knots::Pieces;
+use super::knots::{Aim, Pieces};
 use super::solve::Space;
 use super::{Axis, Samples, Spline, encoded_len};
-use crate::math::{correlation, percentile};
+use crate::math::correlation;
 
 const MOST_PIECES: usize = 96;
 /// The time of a fit grows with the cube of its controls.
@@ -31,17 +31,20 @@ struct Rung {
 
 pub(crate) struct Ladder {
     samples: Samples,
+    /// With one input, what each possible piece would achieve.
+    pieces: Option<Pieces>,
     rungs: Vec<Rung>,
 }
 
 impl Ladder {
     /// Fits splines of up to `most_bytes`. If they `may_drop` inputs, some axes may have degree 0.
     pub fn new(samples: Samples, most_bytes: usize, may_drop: bool) -> Self {
-        let rungs = match samples.ranges.len() {
-            1 => curves(&samples, most_bytes),
-            _ => surfaces(&samples, most_bytes, may_drop),
+        let pieces = (samples.ranges.len() == 1).then(|| Pieces::new(&samples));
+        let rungs = match &pieces {
+            Some(pieces) => curves(&samples, pieces, most_bytes),
+            None => surfaces(&samples, most_bytes, may_drop),
         };
-        Self { samples, rungs }
+        Self { samples, pieces, rungs }
     }
 
     /// The smallest spline that is as good as any that `fits`.
@@ -49,33 +52,30 @@ impl Ladder {
         self.best_rung(fits).map(|rung| rung.spline.clone())
     }
 
-    /// As [`best`](Self::best), with the controls moved to lower the worst error. This is Lawson's
-    /// method: each round gives more weight to the samples that were missed most.
+    /// As [`best`](Self::best), with the knots and controls moved to lower the worst error.
     pub fn least_worst(&self, fits: Fits<'_>) -> Option<Spline> {
-        const ROUNDS: usize = 12;
-        let rung = self.best_rung(fits)?;
-        let space = Space::new(&self.samples, rung.spline.axes.clone(), rung.is_smooth);
-        let mut misses = space.misses(&rung.spline);
-        let (mut best, mut emphasis) =
-            ((worst(&misses), rung.spline.clone()), vec![1.0; misses.len()]);
+        let Rung { spline, is_smooth, .. } = self.best_rung(fits)?;
+        let space = Space::new(&self.samples, spline.axes.clone(), *is_smooth);
+        let misses = space.misses(spline);
         // Where errors do not run on from one sample to the next, the worst are noise.
-        let runs_on =
-            correlation(misses[1..].iter().copied(), misses[..misses.len() - 1].iter().copied())
-                > 0.5;
-        for _ in 0..if runs_on || !self.samples.is_noisy { ROUNDS } else { 0 } {
-            emphasis
-                .iter_mut()
-                .zip(&misses)
-                .for_each(|(emphasis, miss)| *emphasis *= miss.abs() + 0.05 * best.0);
-            let largest = worst(&emphasis);
-            emphasis.iter_mut().for_each(|emphasis| *emphasis = (*emphasis / largest).max(1e-4));
-            let Some(spline) = space.fit(|sample| emphasis[sample]) else { break };
-            misses = space.misses(&spline);
-            if worst(&misses) < best.0 {
-                best = (worst(&misses), spline);
-            }
+        let [later, earlier] =
+            [&misses[1..], &misses[..misses.len() - 1]].map(|part| part.iter().copied());
+        if self.samples.is_noisy && correlation(later, earlier) < 0.5 {
+            return Some(spline.clone());
         }
-        Some(best.1)
+        let Axis { gains, degree, .. } = &spline.axes[0];
+        let knots = self
+            .pieces
+            .as_ref()
+            .and_then(|pieces| pieces.knots(*degree, Aim::Even).nth(gains.len() - 1));
+        let even = knots.map(|knots| {
+            Space::new(&self.samples, vec![axis_at(&self.samples, &knots, *degree)], false)
+        });
+        let tries = [Some(space), even]
+            .into_iter()
+            .flatten()
+            .filter_map(|space| lawson(&space, misses.len()));
+        tries.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, spline)| spline)
     }
 
     fn best_rung(&self, fits: Fits<'_>) -> Option<&Rung> {
@@ -85,6 +85,32 @@ impl Ladder {
         // Numbers that are not negative are ordered as their bits are.
         good.min_by_key(|rung| (rung.spline.encoded_len(), rung.score.to_bits()))
     }
+}
+
+/// Lawson's way to a low worst error: each round of least squares gives more weight to the samples
+/// that the last one missed most.
+fn lawson(space: &Space<'_>, samples: usize) -> Option<(f64, Spline)> {
+    const ROUNDS: usize = 16;
+    let mut emphasis = vec![1.0; samples];
+    let rounds = (0..ROUNDS).map_while(|_| {
+        let spline = space.fit(|sample| emphasis[sample])?;
+        let misses = space.misses(&spline);
+        let error = worst(&misses);
+        emphasis
+            .iter_mut()
+            .zip(&misses)
+            .for_each(|(emphasis, miss)| *emphasis *= miss.abs() + 0.02 * error);
+        let largest = worst(&emphasis);
+        emphasis.iter_mut().for_each(|emphasis| *emphasis = (*emphasis / largest).max(1e-5));
+        Some((error, spline))
+    });
+    rounds.min_by(|a, b| a.0.total_cmp(&b.0))
+}
+
+/// The one axis whose inner knots are at these samples.
+fn axis_at(samples: &Samples, knots: &[usize], degree: usize) -> Axis {
+    let knots: Vec<f64> = knots.iter().map(|&sample| samples.inputs[(sample, 0)]).collect();
+    Axis::new(samples.ranges[0], &knots, degree)
 }
 
 fn worst(misses: &[f64]) -> f64 {
@@ -126,21 +152,19 @@ fn climb(rungs: impl Iterator<Item = Rung>) -> Vec<Rung> {
 }
 
 /// For each degree, ever more pieces with the best knots.
-fn curves(samples: &Samples, most_bytes: usize) -> Vec<Rung> {
-    let pieces = Pieces::new(samples);
+fn curves(samples: &Samples, pieces: &Pieces, most_bytes: usize) -> Vec<Rung> {
     // Corners get more out of each byte. With noise they would follow it, so both ways are tried.
     let kinds = (1..=MAX_DEGREE).flat_map(|degree| [(degree, false), (degree, true)]);
     let kinds: Vec<_> = kinds
         .filter(|&(degree, is_smooth)| !is_smooth || (samples.is_noisy && degree > 1))
         .collect();
     let ladders = kinds.into_par_iter().flat_map_iter(|(degree, is_smooth)| {
-        let counts = pieces.knots(degree).take(MOST_PIECES);
+        let counts = pieces
+            .knots(degree, if samples.is_noisy { Aim::LeastSquares } else { Aim::Even })
+            .take(MOST_PIECES);
         // Among many pieces, one more changes little.
         let counts = counts.filter(|knots| (knots.len() + 1).is_multiple_of(1 + knots.len() / 16));
-        let axes = counts.map(|knots| {
-            let knots: Vec<f64> = knots.iter().map(|&sample| samples.inputs[(sample, 0)]).collect();
-            vec![Axis::new(samples.ranges[0], &knots, degree)]
-        });
+        let axes = counts.map(|knots| vec![axis_at(samples, &knots, degree)]);
         let axes = axes.take_while(|axes| encoded_len(axes) <= most_bytes);
         climb(axes.filter_map(|axes| Some(Rung::new(samples, axes, is_smooth)?.0)))
     });
@@ -187,10 +211,13 @@ fn refinements(samples: &Samples, axes: &[Axis], index: usize, misses: &[f64]) -
     let mut errors = vec![0.0; axis.gains.len()];
     values.clone().zip(misses).for_each(|(x, miss)| errors[axis.piece(x)] += miss * miss);
     let piece = (0..errors.len()).max_by(|&a, &b| errors[a].total_cmp(&errors[b])).unwrap_or(0);
-    let within: Vec<f64> = values.filter(|&x| axis.piece(x) == piece).collect();
-    let cut = (axis.degree == MAX_DEGREE && !within.is_empty()).then(|| {
+    let mut within: Vec<f64> = values.filter(|&x| axis.piece(x) == piece).collect();
+    within.sort_by(f64::total_cmp);
+    within.dedup();
+    // Each half needs samples to spare, or it would swing between them.
+    let cut = (axis.degree == MAX_DEGREE && within.len() >= 2 * (MAX_DEGREE + 2)).then(|| {
         let mut knots = axis.knots[1..axis.gains.len()].to_vec();
-        knots.insert(piece, percentile(within.into_iter(), 50));
+        knots.insert(piece, within[within.len() / 2]);
         Axis::new(samples.ranges[index], &knots, axis.degree)
     });
     higher.chain(cut.filter(|cut| cut.gains.len() > axis.gains.len()).map(with)).collect()

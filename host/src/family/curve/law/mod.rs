@@ -71,7 +71,8 @@ impl Law {
 fn effort(points: &Points) -> Effort {
     let particles = (512 * 20 / points.len().max(20)).max(96);
     // Other data go through folds, and so are fitted many times.
-    let particles = if points.is_calibration() { particles } else { particles / 3 };
+    let particles =
+        if points.is_calibration() || points.is_invertible { particles } else { particles / 3 };
     Effort { particles, moves: 10 }
 }
 

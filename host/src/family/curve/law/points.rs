@@ -22,7 +22,7 @@ pub struct Points {
     /// The side inputs, scaled to ±1.
     pub(super) sides: Matrix,
     /// Whether the reading is a function of the target, as well as the other way round.
-    pub(super) is_invertible: bool,
+    pub is_invertible: bool,
     /// With side inputs, a rough |d target / d reading| at each point.
     pub(super) slopes: Vec<f64>,
     /// Whether a rough polynomial, or any curve for one input, comes close to the points.
