@@ -166,7 +166,7 @@ fn no_failure_costs_a_file() {
     assert!(!training.wait().unwrap().success());
 
     assert!(sandbox.read("d.csv") == data && sandbox.read("m.smol") == model);
-    assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 3);
+    assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 4, "the model has a history");
 }
 
 #[test]

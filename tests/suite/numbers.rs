@@ -86,7 +86,7 @@ fn very_few_rows_give_a_model_or_say_what_is_needed() {
     sandbox.attempt("train 0.csv").failed(1, "row");
     sandbox.attempt("train 1.csv").failed(1, "row");
     sandbox.attempt("train 2.csv --bandwidth jacobian").failed(1, "at least 3 rows");
-    assert!(sandbox.run("train 2.csv").stderr.contains("the error is unknown"));
+    assert!(sandbox.run("train 2.csv").stderr.contains("2 are too few to tell"));
     assert_close(
         &sandbox.write("query.csv", "x\n2\n").predictions("model.smol", "query.csv"),
         &[4.0],

@@ -1,7 +1,7 @@
 //! The one list of the families, and which of them may compete.
 
 use super::task::{Task, allows_curve};
-use crate::error::Result;
+use crate::error::{Result, TrainError};
 use crate::family::compact::{Compact, Format};
 use crate::family::curve::{Curve, Demands};
 use crate::family::kernel::KernelSum;
@@ -41,8 +41,11 @@ pub(super) fn families<'a>(task: &'a Task<'a>) -> Result<Vec<Boxed<'a>>> {
     let has_tolerance = options.max_error.is_some();
     let yardsticks = if has_tolerance { &task.tolerance_yardsticks } else { &task.yardsticks };
     let demands = Demands { yardsticks, trends: &task.trends, has_tolerance };
-    let takes_curve =
-        allows_curve(options) && (inputs <= Curve::MOST_INPUTS || options.model.is_some());
+    if options.model == Some(M::Curve) && inputs > Curve::MOST_INPUTS {
+        return Err(TrainError::TooManyCurveInputs { most: Curve::MOST_INPUTS }.into());
+    }
+    // Under a size limit, a pilot may find that few of the inputs matter.
+    let takes_curve = allows_curve(options) && (inputs <= Curve::MOST_INPUTS || is_sized);
     let (is_alone, has_integers) = (options.model.is_some(), allows(M::Compact, I16));
     let all: [(bool, Boxed<'a>); _] = [
         (

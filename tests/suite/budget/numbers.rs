@@ -39,7 +39,8 @@ fn units_and_offsets_cost_integers_no_accuracy() {
 
 #[test]
 fn an_input_beyond_the_integers_saturates_and_is_flagged() {
-    let model = fit(&curve((0..=400).map(|step| f64::from(step) / 100.0), f64::exp), INTEGERS);
+    let rows = curve((0..=400).map(|step| f64::from(step) / 100.0), f64::exp);
+    let model = fit(&rows, &format!("{INTEGERS} --model compact"));
     let at = |x: f64| model.predict(&[x]).unwrap();
     assert_eq!(
         [at(0.0).1, at(4.0).1, at(4.001).1],

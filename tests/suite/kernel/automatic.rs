@@ -59,7 +59,7 @@ fn wild_targets_are_left_out_and_said_to_be() {
     assert!(rmse(&trained.model, &truth) < 1.25 * clean);
     assert_eq!(trained.findings.outliers, wild);
     assert!(
-        trained.notices[0].to_string().contains("robust route") && trained.held_out[0].rmse < 0.8
+        trained.notices[0].to_string().contains("gross outliers") && trained.held_out[0].rmse < 0.8
     );
 }
 
@@ -83,13 +83,8 @@ fn a_glitch_in_an_input_costs_little() {
     (train[(5, 1)], train[(9, 3)]) = (1e6, -65_535.0);
     let error = rmse(&fit(&train, "--folds 0"), &truth);
     assert!(error < 0.7, "{error}");
-    // A budgeted model cannot warp its inputs, and says what to do.
-    let notices =
-        smolfit::train(&table(&train), &options("--budget 256 --folds 0")).unwrap().notices;
-    assert!(
-        notices.iter().any(|notice| notice.to_string().contains("\"x2\" (and 1 more")),
-        "{notices:?}"
-    );
+    let trained = smolfit::train(&table(&train), &options("--budget 256 --folds 0")).unwrap();
+    assert_eq!(trained.findings.outliers, [5, 9]);
 }
 
 #[test]

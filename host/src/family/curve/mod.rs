@@ -16,7 +16,7 @@ use smolfit_core::model::fixed::Grid;
 use smolfit_core::model::spline::MAX_AXES;
 
 use crate::data::{Data, Trend, Yardstick, is_sparse};
-use crate::error::{Result, TrainError};
+use crate::error::Result;
 use crate::fit::spline::{Values, encode, input_grid, output_grid};
 use crate::fit::{Candidate, Family, Fit, SizeLimit, Training};
 use crate::math::spline::{Ladder, Samples, Spline};
@@ -48,19 +48,21 @@ impl<'a> Curve<'a> {
         Self { demands, calibration, splines: None }
     }
 
+    /// The best curve in some `inputs` of the `rows`, whose body has room for `body_bytes`.
     fn within(
         &mut self,
         rows: &Data,
+        inputs: &[usize],
         body_bytes: &dyn Fn(&[usize]) -> isize,
     ) -> Result<Option<Fit>> {
-        if rows.inputs.columns() > Self::MOST_INPUTS {
-            return Err(TrainError::TooManyCurveInputs { most: Self::MOST_INPUTS }.into());
-        }
         let splines = self.splines.get_or_insert_with(|| {
+            let rows = &rows.select_inputs(inputs);
             let own = || is_sparse(rows).then(|| Calibration::new(rows)).flatten().map(Arc::new);
             Splines::new(rows, self.calibration.take().or_else(own).as_deref(), self.demands)
         });
-        splines.best(body_bytes, self.demands.has_tolerance)
+        let in_table = |used: &[usize]| Vec::from_iter(used.iter().map(|&at| inputs[at]));
+        let fit = splines.best(&|used| body_bytes(&in_table(used)), self.demands.has_tolerance)?;
+        Ok(fit.map(|fit| Fit { inputs: in_table(&fit.inputs), ..fit }))
     }
 }
 
@@ -70,7 +72,13 @@ impl<'a> Family<'a> for Curve<'a> {
     }
 
     fn fit(&mut self, training: &Training, limit: SizeLimit<'_>) -> Result<Option<Candidate<'a>>> {
-        let Some(fit) = self.within(&training.rows, &|inputs| limit.body_bytes(inputs))? else {
+        let all = || Vec::from_iter(0..training.rows.inputs.columns());
+        let inputs = training.study.as_ref().map_or_else(all, |study| study.inputs.clone());
+        if inputs.len() > Self::MOST_INPUTS {
+            return Ok(None);
+        }
+        let Some(fit) = self.within(&training.rows, &inputs, &|used| limit.body_bytes(used))?
+        else {
             return Ok(None);
         };
         let (demands, earlier) = (self.demands, fit.clone());
@@ -80,7 +88,7 @@ impl<'a> Family<'a> for Curve<'a> {
             limit.body_bytes(&fit.inputs)
         };
         Ok(Some(Candidate::new(fit, move |training| {
-            let fit = Self::new(demands, None).within(&training.rows, &|_| room)?;
+            let fit = Self::new(demands, None).within(&training.rows, &inputs, &|_| room)?;
             Ok(fit.unwrap_or_else(|| earlier.clone()))
         })))
     }

@@ -51,7 +51,10 @@ impl Contest<'_> {
         loop {
             match self.as_good_as_any(rivals) {
                 Some((winner, lowest)) if newest <= CLEARLY_WORSE * lowest => {
-                    limit = (limit / 2).min(self.entries[winner].bytes * 3 / 4);
+                    // A curve's size says nothing of the size at which other families do best.
+                    let Entry { candidate, bytes, .. } = &self.entries[winner];
+                    let is_curve = candidate.fit.family == FamilyId::CURVE;
+                    limit = (limit / 2).min(if is_curve { limit } else { bytes * 3 / 4 });
                     newest = lowest_score(self.offer(limit)?);
                 }
                 winner => return Ok(winner.map(|(index, _)| index)),
