@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use smolfit::internal::{rounded, widened, write_atomically};
+use smolfit::internal::{rounded, write_atomically};
 use smolfit::report::{History, Provenance};
-use smolfit::table::{Source, Table};
+use smolfit::table::{Schema, Source, Table};
 use smolfit::{Direction, Findings, Monotone, Notice, Options, Score, SetPoint, Trained};
 
 use crate::console;
@@ -158,7 +158,7 @@ fn print_summary(args: &Args, table: &Table, trained: &Trained) -> anyhow::Resul
     }
     fields.push(("Targets", list(&targets)));
     console::print_fields(&fields)?;
-    print_set_points(table, &findings.set_points)
+    print_set_points(model.schema(), &findings.set_points)
 }
 
 fn errors(trained: &Trained) -> Vec<(&'static str, String)> {
@@ -188,7 +188,7 @@ fn errors(trained: &Trained) -> Vec<(&'static str, String)> {
 }
 
 /// A table of the errors at the set points or, if those are many, at the worst of them.
-fn print_set_points(table: &Table, points: &[SetPoint]) -> anyhow::Result<()> {
+fn print_set_points(schema: &Schema, points: &[SetPoint]) -> anyhow::Result<()> {
     const SHOWN: usize = 20;
     const MOST_COLUMNS: usize = 4;
     if points.is_empty() {
@@ -203,13 +203,18 @@ fn print_set_points(table: &Table, points: &[SetPoint]) -> anyhow::Result<()> {
     } else {
         console::print("")?;
     }
-    let inputs = table.schema.input_names().into_iter().take(MOST_COLUMNS);
-    let targets = table.schema.target_names().into_iter().take(MOST_COLUMNS);
+    let inputs = schema.input_names().into_iter().take(MOST_COLUMNS);
+    let targets = schema.target_names().into_iter().take(MOST_COLUMNS);
     let header =
         inputs.chain(targets.flat_map(|name| [name, "error".into()])).chain(["readings".into()]);
     let rows = shown.into_iter().map(|point| {
         let SetPoint { inputs, targets, errors, readings, .. } = &points[point];
-        let number = |value: &f64| widened(*value as f32).to_string();
+        // Six digits show a set point, without the noise of its mean.
+        let number = |value: &f64| match format!("{value:.5e}").parse::<f64>() {
+            Ok(short) if (1e-4..1e6).contains(&short.abs()) || short == 0.0 => short.to_string(),
+            _ if (1e6..1e15).contains(&value.abs()) => format!("{value:.0}"),
+            _ => rounded(*value),
+        };
         let targets = targets
             .iter()
             .zip(errors)

@@ -51,6 +51,18 @@ impl Data {
         self.set_points.as_ref().map_or(row, |points| points.of_row[row])
     }
 
+    /// The rows that have the same inputs, for each distinct row in the order of first appearance.
+    pub fn repeats(&self) -> Vec<Vec<usize>> {
+        let mut order: Vec<usize> = (0..self.rows()).collect();
+        order.sort_by(|&a, &b| {
+            self.inputs.row(a).partial_cmp(self.inputs.row(b)).expect("inputs are finite")
+        });
+        let groups = order.chunk_by(|&a, &b| self.inputs.row(a) == self.inputs.row(b));
+        let mut groups: Vec<Vec<usize>> = groups.map(<[usize]>::to_vec).collect();
+        groups.sort_unstable_by_key(|group| group[0]);
+        groups
+    }
+
     /// The input that is most correlated with a `target`. On a bench, that is the sensor's reading.
     pub fn reading(&self, target: usize) -> usize {
         let strength =

@@ -16,6 +16,11 @@ pub(crate) struct Trend {
 pub(crate) fn trend(points: impl Iterator<Item = (f64, f64)>) -> f64 {
     let mut points: Vec<(f64, f64)> = points.collect();
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
+    // Rows with the same input come in no order.
+    let mean = |same: &[(f64, f64)]| {
+        (same[0].0, same.iter().map(|point| point.1).sum::<f64>() / same.len() as f64)
+    };
+    let points: Vec<(f64, f64)> = points.chunk_by(|a, b| a.0 == b.0).map(mean).collect();
     let targets = points.iter().map(|point| point.1);
     let [rising, falling] =
         [1.0, -1.0].map(|sign| isotonic_error(targets.clone().map(|y| sign * y)));
@@ -58,9 +63,9 @@ fn isotonic_error(values: impl Iterator<Item = f64>) -> f64 {
 /// 1986). The few that are far off are at bends, and are capped.
 fn noise_variance(sorted: &[(f64, f64)]) -> f64 {
     let squares = sorted.array_windows().map(|[a, b, c]| {
-        let share = if c.0 > a.0 { (b.0 - a.0) / (c.0 - a.0) } else { 0.5 };
+        let share = (b.0 - a.0) / (c.0 - a.0);
         (a.1 + share * (c.1 - a.1) - b.1).powi(2) / (1.0 + share.powi(2) + (1.0 - share).powi(2))
     });
-    let cap = 3.0 * crate::math::percentile(squares.clone(), 85);
+    let cap = 3.0 * crate::math::percentile(squares.clone(), 95);
     squares.map(|square| square.min(cap)).sum::<f64>() / (sorted.len() - 2) as f64
 }

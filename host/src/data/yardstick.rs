@@ -26,12 +26,16 @@ impl Yardstick {
         if most > 0.0 { Self { is_relative: true, floor } } else { Self::default() }
     }
 
-    /// Whether `targets` have one sign, and are spread over two decades or more.
+    /// Whether `targets` have one sign and, but for any zeros, are spread over two decades or more.
     pub fn spans_decades(targets: impl Iterator<Item = f64> + Clone) -> bool {
-        let ([low, high], sizes) = (range(targets.clone()), targets.map(f64::abs));
+        let ([low, high], sizes) =
+            (range(targets.clone()), targets.map(f64::abs).filter(|&size| size > 0.0));
         let [least, most] = range(sizes.clone());
         // The margin is for a reference that wanders about 10 and 1,000.
-        low * high > 0.0 && most >= 90.0 * least && percentile(sizes, 50) <= most / 8.0
+        low * high >= 0.0
+            && low < high
+            && most >= 90.0 * least
+            && percentile(sizes, 50) <= most / 8.0
     }
 
     /// The error that counts as 1 at this `reading`.

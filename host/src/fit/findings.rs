@@ -57,13 +57,23 @@ pub struct Findings {
     pub set_points: Vec<SetPoint>,
 }
 
+impl Findings {
+    /// Takes what was found of some `inputs` to a table of `count` inputs. The others get zeros.
+    pub(crate) fn widen(&mut self, inputs: &[usize], count: usize) {
+        for numbers in self.coefficients.iter_mut().chain(&mut self.importance) {
+            let number = |input| inputs.binary_search(&input).map_or(0.0, |at| numbers[at]);
+            *numbers = (0..count).map(number).collect();
+        }
+    }
+}
+
 /// One point of a calibration, in the file's units.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct SetPoint {
     /// The rows that it is the mean of.
     pub readings: usize,
-    /// One for each input of the table.
+    /// One for each input that the model takes.
     pub inputs: Vec<f64>,
     /// One for each target.
     pub targets: Vec<f64>,

@@ -55,10 +55,12 @@ pub fn train_with_progress(
     let mirrored = options.has_no_target().then(|| network::mirrored(table)).transpose()?;
     let table = mirrored.as_ref().unwrap_or(table);
     let job = Job { options, schema: &table.schema, progress };
-    let Screened { rows, left_out, notices } = Screened::new(job, table)?;
-    let task = Task::new(job, rows)?;
+    let Screened { rows, inputs, left_out, notices } = Screened::new(job, table)?;
+    let schema = table.schema.keep_inputs(&inputs);
+    let task = Task::new(Job { schema: &schema, ..job }, rows)?;
     let mut trained = verdict::ship(&task, goals::pursue(&task)?)?;
     trained.findings.outliers = left_out;
+    trained.findings.widen(&inputs, table.inputs.columns());
     trained
         .notices
         .splice(..0, mirrored.iter().flat_map(|table| table.notices.clone()).chain(notices));

@@ -10,6 +10,8 @@ use crate::math::Matrix;
 /// The rows to fit.
 pub(super) struct Screened {
     pub rows: Data,
+    /// The table's inputs that they have.
+    pub inputs: Vec<usize>,
     /// The table's rows that are left out, in ascending order.
     pub left_out: Vec<usize>,
     pub notices: Vec<Notice>,
@@ -17,22 +19,30 @@ pub(super) struct Screened {
 
 impl Screened {
     pub fn new(job: Job<'_>, table: &Table) -> Result<Self> {
-        let data = |rows: &[usize]| {
-            Data::new(
-                table.inputs.select_rows(rows),
-                table.targets.select_rows(rows),
-                job.options.seed,
-            )
+        let data = |rows: &[usize], inputs: &[usize]| {
+            let inputs = Matrix::from_fn(rows.len(), inputs.len(), |i, j| {
+                table.inputs[(rows[i], inputs[j])]
+            });
+            Data::new(inputs, table.targets.select_rows(rows), job.options.seed)
         };
-        let mut kept: Vec<usize> = (0..table.inputs.rows()).collect();
+        let [mut kept, mut inputs] =
+            [table.inputs.rows(), table.inputs.columns()].map(|count| Vec::from_iter(0..count));
         if !outliers::screens(job.options) {
-            return Ok(Self { rows: data(&kept), left_out: Vec::new(), notices: Vec::new() });
+            return Ok(Self {
+                rows: data(&kept, &inputs),
+                inputs,
+                left_out: Vec::new(),
+                notices: Vec::new(),
+            });
         }
         let glitches = remove(&mut kept, &glitches(&table.inputs));
-        let mut rows = data(&kept);
+        let mut rows = data(&kept, &inputs);
+        if job.options.monotone.is_empty() && !remove(&mut inputs, &rows.bystanders()).is_empty() {
+            rows = data(&kept, &inputs);
+        }
         let outliers = remove(&mut kept, &wild_rows(job, &rows)?);
         if !outliers.is_empty() {
-            rows = data(&kept);
+            rows = data(&kept, &inputs);
         }
         let mut left_out = [&glitches[..], &outliers].concat();
         left_out.sort_unstable();
@@ -40,7 +50,7 @@ impl Screened {
             (!glitches.is_empty()).then_some(Notice::Glitches { rows: glitches }),
             (!outliers.is_empty()).then_some(Notice::Outliers { rows: outliers }),
         ];
-        Ok(Self { rows, left_out, notices: notices.into_iter().flatten().collect() })
+        Ok(Self { rows, inputs, left_out, notices: notices.into_iter().flatten().collect() })
     }
 }
 
@@ -62,11 +72,14 @@ fn wild_rows(job: Job<'_>, rows: &Data) -> Result<Vec<usize>> {
         return Ok(Vec::new());
     }
     // Over decades, every large target would look wild.
-    let is_wide: Vec<bool> = targets().map(Yardstick::spans_decades).collect();
-    let tamed = is_wide.contains(&true).then(|| {
-        let targets = Matrix::from_fn(rows.rows(), is_wide.len(), |row, target| {
+    let floor = |values| {
+        Yardstick::spans_decades(Clone::clone(&values)).then(|| Yardstick::relative(values).floor)
+    };
+    let floors: Vec<Option<f64>> = targets().map(floor).collect();
+    let tamed = floors.iter().any(Option::is_some).then(|| {
+        let targets = Matrix::from_fn(rows.rows(), floors.len(), |row, target| {
             let value = rows.targets[(row, target)];
-            if is_wide[target] { value.abs().ln() } else { value }
+            floors[target].map_or(value, |floor| value.abs().max(floor).ln())
         });
         rows.with(rows.inputs.clone(), targets)
     });

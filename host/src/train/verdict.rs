@@ -20,7 +20,7 @@ pub(super) fn ship(task: &Task<'_>, Outcome { mut fit, held_out }: Outcome) -> R
         (Some(calibration), _) if options.folds != Some(0) => {
             calibration.errors(&fit, rows, &task.yardsticks)?
         }
-        (_, Some(errors)) if rows.set_points.is_some() => Some(at_a_single_gap(errors, &fit)?),
+        (_, Some(errors)) if rows.condensed().is_some() => Some(at_a_single_gap(errors, &fit)?),
         (_, errors) => errors,
     };
     if errors
@@ -99,15 +99,23 @@ fn set_points(task: &Task<'_>, fit: &Fit) -> Result<Vec<SetPoint>> {
     if task.rows.set_points.is_none() && task.calibration.is_none() {
         return Ok(Vec::new());
     }
-    let (Means { data, members }, schema) = (task.rows.means(), task.job.schema);
+    let (Means { data, members, .. }, schema) = (task.rows.means(), task.job.schema);
     let predicted = fit.predict(&data.inputs, data.targets.columns())?;
-    let restored = |row: &[f64], origins: Vec<f64>| {
-        row.iter().zip(origins).map(|(value, origin)| value + origin).collect()
-    };
+    let (origins, target_origins) = (schema.input_origins(), schema.target_origins());
     let points = members.iter().enumerate().map(|(point, members)| SetPoint {
         readings: members.len(),
-        inputs: restored(data.inputs.row(point), schema.input_origins()),
-        targets: restored(data.targets.row(point), schema.target_origins()),
+        inputs: fit
+            .inputs
+            .iter()
+            .map(|&input| data.inputs[(point, input)] + origins[input])
+            .collect(),
+        targets: data
+            .targets
+            .row(point)
+            .iter()
+            .zip(&target_origins)
+            .map(|(value, origin)| value + origin)
+            .collect(),
         errors: predicted
             .row(point)
             .iter()

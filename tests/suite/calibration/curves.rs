@@ -163,3 +163,20 @@ fn a_glitch_in_an_input_costs_no_accuracy_and_widens_no_range() {
         assert_eq!(trained.model.predict(&[2000.0, 0.5]).unwrap().1, Coverage::OutOfRange);
     }
 }
+
+#[test]
+fn whole_counts_are_known_to_be_rounded() {
+    let trained = trained(&sweep(steps(0.0, 100.0, 11), |celsius| thermistor(celsius).round()), "");
+    let fresh = sweep(steps(0.0, 100.0, 500), |celsius| thermistor(celsius).round());
+    assert!(coverage(&trained.model, &fresh) > 0.8 && worst(&trained.model, &fresh) < 0.1);
+}
+
+#[test]
+fn a_zero_point_does_not_hide_the_decades_above_it() {
+    let law = |ppm: f64| 2.0 + 10.0 * ppm / (1.0 + ppm / 7000.0);
+    let trained = trained(&sweep([0.0, 1.0, 10.0, 100.0, 1e3, 1e4].into_iter(), law), "");
+    assert!(trained.held_out[0].relative_rmse.is_some());
+    assert!(
+        worst_by(&trained.model, &sweep(steps(0.0, 9.2, 99).map(f64::exp), law), f64::abs) < 0.02
+    );
+}

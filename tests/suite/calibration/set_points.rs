@@ -97,3 +97,37 @@ fn one_wild_reading_does_not_move_its_set_point() {
         assert!(worst(&trained.model, &sweep(steps(0.0, 90.0, 200), thermistor)) < 0.05);
     }
 }
+
+#[test]
+fn columns_that_were_only_logged_alongside_hide_nothing() {
+    let points = Matrix::new(
+        5,
+        steps(0.0, 100.0, 6).flat_map(|c| [22.0, thermistor(c), 40.0, 3.3, c]).collect(),
+    );
+    let truth = Matrix::new(
+        5,
+        steps(0.0, 100.0, 99).flat_map(|c| [22.0, thermistor(c), 40.0, 3.3, c]).collect(),
+    );
+    let rows = repeated(&points, 20, &[0.5, 1.0, 2.0, 0.01, 0.0], 8);
+    let model = fit(&rows, "");
+    assert_eq!(model.schema().input_names(), ["x2"]);
+    assert!(worst(&model, &truth) < 0.1);
+}
+
+#[test]
+fn readings_that_have_not_settled_do_not_move_their_set_point() {
+    let (mut rows, mut actual) = (Matrix::zeros(0, 2), 0.0);
+    for set in steps(0.0, 80.0, 9).flat_map(|set| [set; 200]) {
+        actual += 0.15 * (set - actual);
+        rows.push_row(&[thermistor(actual), set]);
+    }
+    let model = fit(&repeated(&rows, 1, &[1.5, 0.0], 9), "");
+    assert!(worst(&model, &sweep(steps(0.0, 80.0, 99), thermistor)) < 0.05);
+}
+
+#[test]
+fn points_at_which_a_converter_saturates_spoil_no_others() {
+    let law = |lux: f64| (13.0 * lux).min(1023.0);
+    let model = fit(&sweep(steps(0.0, 100.0, 11), law), "");
+    assert!(worst(&model, &sweep(steps(0.0, 70.0, 99), law)) < 0.2);
+}

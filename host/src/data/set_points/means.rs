@@ -9,8 +9,10 @@ use crate::math::{Matrix, correlation, percentile, range, summaries};
 /// A row for each set point, or for each lone row.
 pub(crate) struct Means {
     pub data: Data,
-    /// The rows that each is the mean of.
+    /// The rows of each.
     pub members: Vec<Vec<usize>>,
+    /// Those of them that it is the mean of, which are all but the few that had not settled.
+    pub steady: Vec<Vec<usize>>,
 }
 
 impl Data {
@@ -35,14 +37,20 @@ impl Data {
                 members = members.into_iter().flat_map(|rows| self.halves(rows, &sides)).collect();
             }
         }
+        let is_tight = self.set_points.as_ref().is_some_and(|points| points.kind == Kind::All);
+        let steady: Vec<_> = members
+            .iter()
+            .map(|rows| if is_tight { self.steady(rows) } else { rows.clone() })
+            .collect();
         let mean = |matrix: &Matrix| {
             Matrix::from_fn(members.len(), matrix.columns(), |point, column| {
-                Summary::of(members[point].iter().map(|&row| matrix[(row, column)])).mean
+                Summary::of(steady[point].iter().map(|&row| matrix[(row, column)])).mean
             })
         };
         Means {
             data: Self::independent(mean(&self.inputs), mean(&self.targets), self.seed),
             members,
+            steady,
         }
     }
 
@@ -54,7 +62,7 @@ impl Data {
         if self.set_points.as_ref().is_none_or(|points| points.kind != Kind::All) {
             return Vec::new();
         }
-        let Means { data, members } = self.means();
+        let Means { data, members, .. } = self.means();
         let widths = [&data.inputs, &data.targets].map(|matrix| {
             summaries(matrix).map(|column| column.high - column.low).collect::<Vec<_>>()
         });
@@ -72,10 +80,36 @@ impl Data {
         (0..members.len()).filter(|&point| is_stray(point)).map(|point| members[point][0]).collect()
     }
 
-    fn members(&self) -> Vec<Vec<usize>> {
+    /// The rows of each set point. With none, rows go together if their inputs are the same.
+    pub(super) fn members(&self) -> Vec<Vec<usize>> {
+        if self.set_points.is_none() {
+            return self.repeats();
+        }
         let mut members = vec![Vec::new(); self.points()];
         (0..self.rows()).for_each(|row| members[self.point_of(row)].push(row));
         members
+    }
+
+    /// Those of a set point's `rows` that are not far from its median in any column, as the first
+    /// readings after a change often are.
+    fn steady(&self, rows: &[usize]) -> Vec<usize> {
+        const FEWEST_ROWS: usize = 8;
+        /// Times the upper quartile of the distances, this is 4.6 deviations of normal noise.
+        const FAR: f64 = 4.0;
+        let mut steady = rows.to_vec();
+        for matrix in
+            [&self.inputs, &self.targets].into_iter().filter(|_| rows.len() >= FEWEST_ROWS)
+        {
+            for column in 0..matrix.columns() {
+                let median = percentile(rows.iter().map(|&row| matrix[(row, column)]), 50);
+                let distance = |row: &usize| (matrix[(*row, column)] - median).abs();
+                // A quiet converter gives one code, and now and then its neighbour.
+                let step = range(rows.iter().map(distance).filter(|&distance| distance > 0.0))[0];
+                let limit = (FAR * percentile(rows.iter().map(distance), 75)).max(step);
+                steady.retain(|row| distance(row) <= limit);
+            }
+        }
+        if 2 * steady.len() > rows.len() { steady } else { rows.to_vec() }
     }
 
     /// Splits `rows` along whichever of the `sides`, each with its range, they spread most in.
@@ -103,10 +137,10 @@ impl Means {
         /// The set points' common variance has as much say as this many readings of one.
         const POOLED: f64 = 4.0;
         // The scatter within a stretch is mostly that of the inputs that move.
-        if rows.set_points.as_ref().is_none_or(|points| points.kind == Kind::Targets) {
+        if rows.set_points.as_ref().is_some_and(|points| points.kind == Kind::Targets) {
             return vec![[0.0; 2]; self.members.len()];
         }
-        let own = self.members.iter().map(|members| {
+        let own = self.steady.iter().map(|members| {
             let x = members.iter().map(|&row| rows.inputs[(row, input)]);
             let y = members.iter().map(|&row| rows.targets[(row, target)]);
             let shared = if members.len() > 3 {
@@ -128,6 +162,6 @@ impl Means {
                 _ => own[side].powf(say) * pooled[side].powf(1.0 - say) / count,
             })
         };
-        own.iter().zip(&self.members).map(of_mean).collect()
+        own.iter().zip(&self.steady).map(of_mean).collect()
     }
 }

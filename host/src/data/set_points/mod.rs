@@ -3,6 +3,7 @@
 //! Such rows say little more than their means do. A fit to the rows draws a staircase, and a row
 //! that is held out alone is predicted by its twins.
 
+mod bystanders;
 mod clusters;
 mod means;
 
@@ -18,8 +19,8 @@ use crate::math::{Matrix, percentile, range};
 const FIRST_LOOK: usize = 2_000;
 /// With more columns, the rows are not searched.
 const MOST_COLUMNS: usize = 64;
-/// A bench has a reading, and at most this many inputs in all, that are not set.
-const MOST_LOOSE_INPUTS: usize = 4;
+/// With more inputs than this, rows are seldom from a bench, and it takes more to show that they are.
+const FEW_INPUTS: usize = 4;
 /// With more levels than this, a single column is as good as swept.
 const MOST_LEVELS: usize = 48;
 
@@ -82,7 +83,6 @@ impl SetPoints {
             repeated(clusters(&columns, &differ)?).map(|groups| (groups, Kind::All))
         };
         let levels = |columns: &Matrix| {
-            (inputs.columns() <= MOST_LOOSE_INPUTS).then_some(())?;
             let groups = repeated(clusters(columns, &|a, b| are_apart(columns, a, b, 0.2))?)?;
             (groups.len() <= MOST_LEVELS).then_some(groups)
         };
@@ -90,7 +90,8 @@ impl SetPoints {
             let groups = levels(targets).filter(|groups| are_told_apart(data, groups))?;
             Some((groups, if inputs.columns() == 1 { Kind::All } else { Kind::Targets }))
         };
-        let set_inputs = || levels(inputs).map(|groups| (groups, Kind::Inputs));
+        let set_inputs =
+            || (inputs.columns() <= FEW_INPUTS).then(|| Some((levels(inputs)?, Kind::Inputs)))?;
         let (groups, kind) = everything().or_else(set_targets).or_else(set_inputs)?;
         let mut of_row = vec![0; data.rows()];
         for (number, group) in groups.iter().enumerate() {
@@ -144,7 +145,8 @@ fn counts_up(matrix: &Matrix, column: usize) -> bool {
 /// if it was set and they were read, and do not if it is a rating.
 fn are_told_apart(data: &Data, groups: &[Vec<usize>]) -> bool {
     // As shares of the step. Guessing leaves 0.5, and rounding a sweep to its levels leaves 0.25.
-    let most_error = if counts_up(&data.targets, 0) { 0.15 } else { 0.35 };
+    let is_doubtful = counts_up(&data.targets, 0) || data.inputs.columns() > FEW_INPUTS;
+    let most_error = if is_doubtful { 0.15 } else { 0.35 };
     let mut groups: Vec<&Vec<usize>> = groups.iter().collect();
     groups.sort_by(|a, b| data.targets[(a[0], 0)].total_cmp(&data.targets[(b[0], 0)]));
     let errors = groups.array_windows().map(|[a, b]| {
@@ -155,7 +157,7 @@ fn are_told_apart(data: &Data, groups: &[Vec<usize>]) -> bool {
             pair.inputs.iter_rows().zip(&targets).map(|(row, target)| dot(row, &slopes) - target);
         let freedom = pair.rows().saturating_sub(slopes.len() + 1);
         // Two levels of equal weight are two deviations apart.
-        if freedom == 0 {
+        if freedom < slopes.len() {
             0.5
         } else {
             (misses.map(|miss| miss * miss).sum::<f64>() / freedom as f64).sqrt() / 2.0

@@ -153,14 +153,14 @@ impl Calibration {
         if !self.knows_its_error() {
             return Ok(None);
         }
-        let (Means { members, .. }, on_rows, mut rng) =
+        let (Means { members, steady, .. }, on_rows, mut rng) =
             (rows.means(), Errors::of(fit, rows)?, rows.rng(81));
         let miss = |row: usize, target: usize| {
             on_rows.measured[(row, target)] - on_rows.predicted[(row, target)]
         };
         let biases = Matrix::from_fn(members.len(), self.laws.len(), |point, target| {
-            members[point].iter().map(|&row| miss(row, target)).sum::<f64>()
-                / members[point].len() as f64
+            steady[point].iter().map(|&row| miss(row, target)).sum::<f64>()
+                / steady[point].len() as f64
         });
         let nearest: Vec<usize> =
             self.inside.iter().map(|&probe| self.nearest_point(probe)).collect();

@@ -8,13 +8,7 @@ use crate::math::Matrix;
 /// Each distinct row of inputs, in order of first appearance, with the mean of its targets; and
 /// how many rows each stands for.
 pub(crate) fn merge_repeats(data: &Data) -> (Data, Vec<f64>) {
-    let mut order: Vec<usize> = (0..data.rows()).collect();
-    order.sort_by(|&a, &b| {
-        data.inputs.row(a).partial_cmp(data.inputs.row(b)).expect("inputs are finite")
-    });
-    let mut groups: Vec<&[usize]> =
-        order.chunk_by(|&a, &b| data.inputs.row(a) == data.inputs.row(b)).collect();
-    groups.sort_unstable_by_key(|group| group[0]);
+    let groups = data.repeats();
     let mut targets = Matrix::zeros(groups.len(), data.targets.columns());
     for (index, group) in groups.iter().enumerate() {
         group.iter().for_each(|&row| {

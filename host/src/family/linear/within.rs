@@ -63,10 +63,7 @@ fn fit_on(inputs: &[usize], data: &Data, schema: &Schema) -> Result<Fit> {
     let named = Named::new(Job { options: &options, schema: &schema, progress: &|_, _, _| {} })?;
     let (mut fit, _) = named.fit_with_folds(&data.sample(MOST_ROWS).select_inputs(inputs))?;
     fit.inputs.iter_mut().for_each(|input| *input = inputs[*input]);
-    fit.findings.coefficients = fit.findings.coefficients.map(|slopes| {
-        let slope = |input| inputs.binary_search(&input).map_or(0.0, |at| slopes[at]);
-        (0..data.inputs.columns()).map(slope).collect()
-    });
+    fit.findings.widen(inputs, data.inputs.columns());
     Ok(Fit { path: None, ..fit })
 }
 

@@ -3,7 +3,10 @@
 use smolfit_core::vector::dot;
 
 use crate::math::linalg::least_squares;
-use crate::math::{Matrix, range, summaries};
+use crate::math::{Matrix, correlation, range, summaries};
+
+/// Numbers whose last digit is a larger share of their range are a table to follow, not readings.
+const FINE: f64 = 3e-3;
 
 /// A few measured points, in the order of their readings.
 #[derive(Clone, Debug)]
@@ -23,8 +26,10 @@ pub struct Points {
     pub(super) sides: Matrix,
     /// Whether the reading is a function of the target, as well as the other way round.
     pub is_invertible: bool,
-    /// With side inputs, a rough |d target / d reading| at each point.
-    pub(super) slopes: Vec<f64>,
+    /// The variances that come of writing the readings and the targets with few digits.
+    pub(super) rounding: [f64; 2],
+    /// For the reading and then the target, how far the second level is from each end of the range.
+    pub(super) end_gaps: [[f64; 2]; 2],
     /// Whether a rough polynomial, or any curve for one input, comes close to the points.
     is_smooth: bool,
     /// For each input, how many different settings were tried.
@@ -48,20 +53,33 @@ impl Points {
             target_range: range(targets.iter().copied()),
             sides: Matrix::default(),
             is_invertible: false,
-            slopes: Vec::new(),
+            rounding: [0.0; 2],
+            end_gaps: [[f64::INFINITY; 2]; 2],
             is_smooth: true,
             levels: (0..inputs.columns()).map(|input| levels(inputs.column(input))).collect(),
         };
         points.sides = points.scaled_sides(&points.inputs);
-        let slopes = if inputs.columns() == 1 { points.chords() } else { points.fit_roughly() };
-        points.levels[0] = match inputs.columns() {
-            1 => targets.len(),
-            _ => points.levels[0].min(levels(targets.iter().copied())),
-        };
-        let sign = slopes[0].signum();
-        points.is_invertible = slopes.iter().all(|slope| slope.is_finite() && sign * slope > 0.0);
-        if inputs.columns() > 1 {
-            points.slopes = slopes.into_iter().map(f64::abs).collect();
+        if inputs.columns() == 1 {
+            let rises = points.targets.array_windows().map(|[a, b]| b - a);
+            points.is_invertible =
+                rises.clone().all(|rise| rise > 0.0) || rises.clone().all(|rise| rise < 0.0);
+            points.levels[0] = targets.len();
+            points.end_gaps = [end_gaps(inputs.column(0)), end_gaps(targets.iter().copied())];
+        } else {
+            (points.is_invertible, points.is_smooth) =
+                (points.ranks_agree(), points.suit_a_polynomial());
+            points.levels[0] = points.levels[0].min(levels(targets.iter().copied()));
+        }
+        if points.show_their_error() && !points.is_repeated {
+            // The rounder column was set, and is exact.
+            let shares = [step(inputs.column(0)), step(targets.iter().copied())];
+            let read = usize::from(shares[1] < shares[0]);
+            let [low, high] = [points.ranges[0], points.target_range][read];
+            points.rounding[read] = if shares[read] < FINE {
+                (shares[read] * (high - low)).powi(2) / 12.0
+            } else {
+                0.0
+            };
         }
         points
     }
@@ -111,36 +129,60 @@ impl Points {
         2.0 * (value - low) / (high - low) - 1.0
     }
 
-    fn chords(&self) -> Vec<f64> {
-        let ends = self.inputs.as_slice().array_windows().zip(self.targets.array_windows());
-        ends.map(|([x0, x1], [y0, y1])| (y1 - y0) / (x1 - x0)).collect()
+    /// Whether the order of the readings, with the side inputs, nearly tells that of the targets.
+    fn ranks_agree(&self) -> bool {
+        const NEARLY: f64 = 0.9;
+        let rank = |target: f64| {
+            self.targets
+                .iter()
+                .map(|&other| (target - other).signum() * f64::from(target != other))
+                .sum()
+        };
+        let ranks: Vec<f64> = self.targets.iter().map(|&target| rank(target)).collect();
+        let fitted = self.fitted(2, |point| 2.0 * point as f64 / self.len() as f64 - 1.0, &ranks);
+        correlation(fitted.into_iter(), ranks.into_iter()) > NEARLY
     }
 
-    /// The slopes of a polynomial that is linear in each side, and up to cubic in the reading.
-    fn fit_roughly(&mut self) -> Vec<f64> {
-        /// The share of the targets' range that it may miss them by, at worst.
+    /// Whether a polynomial that is up to cubic in the reading comes close to every target.
+    fn suit_a_polynomial(&self) -> bool {
+        /// As a share of the targets' range.
         const CLOSE: f64 = 0.04;
-        let factors = 1 + self.sides.columns();
-        let powers = (self.len() / (2 * factors)).clamp(2, 4);
-        let design = |power: &dyn Fn(f64, i32) -> f64| {
-            Matrix::from_fn(self.len(), powers * factors, |point, term| {
-                let side =
-                    (term % factors).checked_sub(1).map_or(1.0, |side| self.sides[(point, side)]);
-                side * power(self.scaled(self.inputs[(point, 0)], 0), (term / factors) as i32)
-            })
-        };
-        let terms = design(&f64::powi);
-        let weights = least_squares(&terms, &self.targets);
-        let per_reading = 2.0 / (self.ranges[0][1] - self.ranges[0][0]);
-        let slopes =
-            design(&|x, power| f64::from(power) * x.powi((power - 1).max(0)) * per_reading);
+        let powers = (self.len() / (2 * self.inputs.columns())).clamp(2, 4);
+        let fitted =
+            self.fitted(powers, |point| self.scaled(self.inputs[(point, 0)], 0), &self.targets);
         let most = CLOSE * (self.target_range[1] - self.target_range[0]);
-        self.is_smooth = terms
-            .iter_rows()
-            .zip(&self.targets)
-            .all(|(row, target)| (dot(row, &weights) - target).abs() < most);
-        slopes.iter_rows().map(|row| dot(row, &weights)).collect()
+        fitted.iter().zip(&self.targets).all(|(fitted, target)| (fitted - target).abs() < most)
     }
+
+    /// The least squares fit to `values` of some `powers` of `x`, each linear in the side inputs.
+    fn fitted(&self, powers: usize, x: impl Fn(usize) -> f64, values: &[f64]) -> Vec<f64> {
+        let factors = self.inputs.columns();
+        let terms = Matrix::from_fn(self.len(), powers * factors, |point, term| {
+            let side =
+                (term % factors).checked_sub(1).map_or(1.0, |side| self.sides[(point, side)]);
+            side * x(point).powi((term / factors) as i32)
+        });
+        let weights = least_squares(&terms, values);
+        terms.iter_rows().map(|row| dot(row, &weights)).collect()
+    }
+}
+
+fn end_gaps(values: impl Iterator<Item = f64> + Clone) -> [f64; 2] {
+    let [low, high] = range(values.clone());
+    [
+        range(values.clone().filter(|&value| value > low))[0] - low,
+        high - range(values.filter(|&value| value < high))[1],
+    ]
+}
+
+/// The place of the last digit of `values`, as a share of their range. It is 0 if they have many.
+fn step(values: impl Iterator<Item = f64> + Clone) -> f64 {
+    let [low, high] = range(values.clone());
+    let steps = (0..7).map(|digits| 10_f64.powf((high - low).log10().floor() - f64::from(digits)));
+    let divides = |step: &f64| {
+        values.clone().all(|value| (value / step - (value / step).round()).abs() < 1e-4)
+    };
+    steps.into_iter().find(divides).map_or(0.0, |step| step / (high - low))
 }
 
 /// The number of `values` that differ clearly, as a share of their range or of their size.

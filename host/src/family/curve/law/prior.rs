@@ -77,8 +77,8 @@ impl Hypothesis {
     pub fn new(place: &[f64; COORDINATES], points: &Points) -> Self {
         let [direction, a, b, c, d, e, f, size, decay, degree, rest @ ..] = place.map(Draw);
         let [bend, rounding, centre, focus, noise, kind, offset, gain, curvature, side] = rest;
-        let mut reading = transform([a, b, c], points.reading_range());
-        let mut target = transform([d, e, f], points.target_range);
+        let mut reading = transform([a, b, c], points.reading_range(), points.end_gaps[0]);
+        let mut target = transform([d, e, f], points.target_range, points.end_gaps[1]);
         let mut series = Series {
             size: size.between(1e-3, 0.6),
             decay: decay.between(0.04, 0.65),
@@ -143,18 +143,20 @@ fn most_noise(points: &Points, is_plain: bool) -> f64 {
 
 /// No transform, or one with a pole below the range, above it, or both. A pole is at a natural
 /// place, or at any distance.
-fn transform([kind, pole, power]: [Draw; 3], [start, end]: [f64; 2]) -> Transform {
+fn transform([kind, pole, power]: [Draw; 3], [start, end]: [f64; 2], gaps: [f64; 2]) -> Transform {
     let Some(kind) = kind.after(0.4) else { return Transform::default() };
-    let distance = |draw: Draw| (end - start) * draw.between(0.01, 10.0);
+    // Set points that crowd at an end, as over decades, allow a pole close to it.
+    let nearest = gaps.map(|gap| (0.3 * gap / (end - start)).clamp(1e-5, 0.01));
+    let distance = |side: usize, draw: Draw| (end - start) * draw.between(nearest[side], 10.0);
     let low = |draw: Draw| match draw.after(0.65) {
         None if start > 0.0 && draw.0 < 0.5 => 0.0,
         None if start > ABSOLUTE_ZERO + 1.0 && end < 2000.0 && draw.0 >= 0.5 => ABSOLUTE_ZERO,
-        free => start - distance(free.unwrap_or(Draw(draw.0 / 0.65))),
+        free => start - distance(0, free.unwrap_or(Draw(draw.0 / 0.65))),
     };
     let high = |draw: Draw| match draw.after(0.5) {
         None if end < 0.0 => 0.0,
         None if end > 0.0 => full_scale(end, Draw(draw.0 / 0.5)),
-        free => end + distance(free.unwrap_or(Draw(draw.0 / 0.5))),
+        free => end + distance(1, free.unwrap_or(Draw(draw.0 / 0.5))),
     };
     let free = |share: f64| power.after(share).map_or(0.0, |power| 4.0 * power.0 - 2.0);
     let one_pole = power.choose(&[(0.35, 0.0), (0.17, -1.0), (0.06, 0.5), (0.06, 2.0)], free(0.64));

@@ -3,11 +3,13 @@
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 use smolfit_core::cholesky::{factor, packed_rows, solve};
+use smolfit_core::scaling::Summary;
 use smolfit_core::vector::add_scaled;
 
 use super::Points;
 use super::basis::Basis;
 use super::prior::{Hypothesis, NoiseKind};
+use crate::math::correlation;
 use crate::math::simd::dot;
 use crate::math::transform::Scale;
 
@@ -26,7 +28,7 @@ pub struct Process<'a> {
     terms: Vec<f64>,
     /// Each point's variance in the response.
     variances: Vec<f64>,
-    /// The deviation of the hypothesis's own noise at each point, in the target's units.
+    /// The deviation of the noise that repeats do not show, at each point and in the target's units.
     pub noise: Vec<f64>,
     /// The Cholesky factor of the responses' covariance.
     factor: Vec<f64>,
@@ -50,25 +52,25 @@ impl<'a> Process<'a> {
 
         let halves = [points.reading_range(), points.target_range].map(|[a, b]| (b - a) / 2.0);
         let (mut variances, mut log_jacobian) = (Vec::with_capacity(points.len()), 0.0);
+        let overall = (points.sides.columns() > 0).then(|| overall_slope(&images, is_forward));
+        let slope = |point| overall.unwrap_or_else(|| local_slope(&images, point));
         let mut noise = Vec::with_capacity(points.len());
         for (point, &[x_gain, y_gain]) in gains.iter().enumerate() {
             // What a change in the reading, or in the target, does to the response's error.
-            let [per_x, per_y] = match (points.slopes.get(point), is_forward) {
-                _ if !points.is_invertible => [0.0, y_gain],
-                (Some(slope), true) => [x_gain, x_gain / slope],
-                (Some(slope), false) => [y_gain * slope, y_gain],
-                (None, true) => [x_gain, y_gain * slope(&images, point)],
-                (None, false) => [x_gain * slope(&images, point), y_gain],
+            let [per_x, per_y] = match (points.is_invertible, is_forward) {
+                (false, _) => [0.0, y_gain],
+                (true, true) => [x_gain, y_gain * slope(point)],
+                (true, false) => [x_gain * slope(point), y_gain],
             };
             let own = match hypothesis.noise.kind {
                 NoiseKind::Reading => per_x * halves[0],
                 NoiseKind::Target => per_y * halves[1],
                 NoiseKind::Transformed => 1.0,
             };
-            let [of_x, of_y] = points.variances[point];
-            let known = of_x * per_x * per_x + of_y * per_y * per_y;
-            variances.push(known + (own * hypothesis.noise.deviation).powi(2) + JITTER);
-            noise.push(own * hypothesis.noise.deviation / per_y);
+            let in_response = |[of_x, of_y]: [f64; 2]| of_x * per_x * per_x + of_y * per_y * per_y;
+            let unseen = (own * hypothesis.noise.deviation).powi(2) + in_response(points.rounding);
+            variances.push(in_response(points.variances[point]) + unseen + JITTER);
+            noise.push(unseen.sqrt() / per_y);
             if (1..points.len() - 1).contains(&point) {
                 log_jacobian += if points.is_invertible { per_x } else { per_y }.ln();
             }
@@ -212,12 +214,22 @@ impl<'a> Process<'a> {
 }
 
 /// |d response / d argument| at a `point` of one input: the geometric mean of the chords beside it.
-fn slope(images: &[[f64; 2]], point: usize) -> f64 {
+fn local_slope(images: &[[f64; 2]], point: usize) -> f64 {
     let chord = |gap: usize| {
         let (a, b) = (images[gap], images[gap + 1]);
         (b[1] - a[1]) / (b[0] - a[0])
     };
     (chord(point.saturating_sub(1)) * chord(point.min(images.len() - 2))).sqrt()
+}
+
+/// The same for a surface, which good transforms make nearly flat: from the regression of the
+/// reading on the target.
+fn overall_slope(images: &[[f64; 2]], is_forward: bool) -> f64 {
+    let [readings, targets] = [is_forward, !is_forward]
+        .map(|place| images.iter().map(move |image| image[usize::from(place)]));
+    let spreads = Summary::of(readings.clone()).deviation / Summary::of(targets.clone()).deviation;
+    let slope = correlation(readings, targets).abs() * spreads;
+    if is_forward { slope } else { slope.recip() }
 }
 
 /// Where `function` is zero, by the Illinois method. It should rise from the first of the `ends` to
