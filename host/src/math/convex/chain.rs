@@ -65,10 +65,13 @@ impl<'a> Chain<'a> {
 
     /// The error of each held-out row, fold after fold.
     pub fn errors(&self, gains: &[f64]) -> Vec<f64> {
-        let folds = self.folds.iter().zip(self.weights(gains));
-        let predicted =
-            folds.flat_map(|(fold, weights)| linalg::apply(fold.basis.as_ref(), &weights));
-        predicted.zip(self.measured()).map(|(predicted, measured)| predicted - measured).collect()
+        let mut errors = Vec::with_capacity(self.row_weights.len());
+        for (fold, weights) in self.folds.iter().zip(self.weights(gains)) {
+            let predicted = linalg::apply(fold.basis.as_ref(), &weights);
+            let pairs = predicted.iter().zip(&fold.measured);
+            errors.extend(pairs.map(|(predicted, measured)| predicted - measured));
+        }
+        errors
     }
 
     pub fn loss(&self, errors: &[f64], loss: Loss) -> f64 {
