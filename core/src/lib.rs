@@ -2,7 +2,7 @@
 //!
 //! A model is a string of bytes that [`Model`] reads in place from flash. It takes raw sensor
 //! units, and gives the same bits on every chip and on the host. The `smolfit` command trains
-//! such models; [`train`] does so on the device itself.
+//! such models; [`train`] does so on the device itself, with the default feature `learn`.
 //!
 //! ```
 //! use smolfit_core::kernel::{Kernel, Radial};
@@ -47,17 +47,24 @@ mod math;
 
 pub mod model;
 
+#[cfg(feature = "learn")]
 mod solve;
 
+#[cfg(feature = "learn")]
 mod learn;
 
 #[cfg(feature = "storage")]
 pub mod storage;
 
-pub use learn::saved::RestoreError;
-pub use learn::{linear, recalibration, train};
+#[cfg(feature = "sources")]
+#[doc(hidden)]
+pub mod sources;
+
+#[cfg(feature = "learn")]
+pub use learn::{linear, recalibration, saved::RestoreError, train};
 pub use math::{FitError, Real, Setting, cholesky, kernel, lambert, rows, scaling, vector};
 pub use model::{Coverage, Model, ModelError, PredictError};
+#[cfg(feature = "learn")]
 pub use solve::{
     bandwidth, descent, early_stopping, flow, gram, optimiser, penalty, proximal, ridge, shrinking,
 };

@@ -1,24 +1,10 @@
-//! Gives the linker the memory map of the board that belongs to the target.
+//! Gives the linker the board's memory map and the sections of the log.
 
-use std::{env, error::Error, fs, path::Path};
+#[path = "../../host/firmware/build.rs"]
+mod board;
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let (machine, memory) = match env::var("TARGET")?.as_str() {
-        "thumbv6m-none-eabi" => ("microbit", include_str!("memory/microbit.x")),
-        "thumbv7m-none-eabi" | "thumbv7em-none-eabihf" => ("mps2", include_str!("memory/mps2.x")),
-        "riscv32imac-unknown-none-elf" => ("virt", include_str!("memory/virt.x")),
-        _ => return Err("choose a board, as in `--target thumbv7em-none-eabihf`".into()),
-    };
-    let out = env::var("OUT_DIR")?;
-    fs::write(Path::new(&out).join("memory.x"), memory)?;
-
-    println!("cargo::rustc-link-search={out}");
-    println!("cargo::rustc-link-arg=-Tlink.x");
-    if env::var_os("CARGO_FEATURE_DEFMT").is_some() {
-        println!("cargo::rustc-link-arg=-Tdefmt.x");
-    }
-    println!(r#"cargo::rustc-check-cfg=cfg(machine, values("microbit", "mps2", "virt"))"#);
-    println!(r#"cargo::rustc-cfg=machine="{machine}""#);
-    println!("cargo::rerun-if-changed=board/memory");
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    board::main()?;
+    println!("cargo::rustc-link-arg=-Tdefmt.x");
     Ok(())
 }

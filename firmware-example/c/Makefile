@@ -9,7 +9,7 @@ cpu.cortex-m0 := -mcpu=cortex-m0
 cpu.cortex-m3 := -mcpu=cortex-m3
 cpu.cortex-m4f := -mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -mfloat-abi=hard
 cpu.cortex-m4f-softfp := -mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -mfloat-abi=softfp
-memory := ../board/memory/$(if $(filter cortex-m0,$(BOARD)),microbit,mps2).x
+memory := ../../host/firmware/memory/$(if $(filter cortex-m0,$(BOARD)),microbit,mps2).x
 library := $(SMOLFIT_C)/lib/$(BOARD)/libsmolfit.a
 
 CC := arm-none-eabi-gcc

@@ -1,4 +1,4 @@
-/* Follows a file of ../board/memory, which names FLASH and RAM. */
+/* Follows a file of host/firmware/memory, which names FLASH and RAM. */
 ENTRY(reset)
 
 SECTIONS {

@@ -15,7 +15,7 @@
 static uint32_t words[1024];
 static float inputs[INPUTS], output;
 
-// As board/meter.rs: a timer counts instructions, under the -icount of `smolfit run`.
+// As `board::meter`: a timer counts instructions, under the -icount of `smolfit run`.
 __attribute__((noipa)) static uint32_t measure(void (*work)(void)) {
 #ifdef __ARM_ARCH_6M__
     REGISTER(0x40008508) = 3, REGISTER(0x40008510) = 0, REGISTER(0x40008000) = 1, REGISTER(0x4000800C) = 1;

@@ -42,7 +42,9 @@ mod train;
 
 pub mod export;
 
+#[cfg(feature = "report")]
 pub mod report;
+#[cfg(feature = "simulate")]
 pub mod simulate;
 
 pub use error::{

@@ -67,7 +67,7 @@ def compile_firmware(source: str, board: str) -> tuple[Path, int]:
         *["arm-none-eabi-gcc", *processor, "-mthumb", "-O2", "-o", firmware],
         *["-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections", "-nostartfiles"],
         *["--specs=nano.specs", "--specs=rdimon.specs", f"-I{SCRATCH}", f"-I{emlearn.includedir}"],
-        *[f"-T{EXAMPLE}/board/memory/{memory}.x", f"-T{EXAMPLE}/c/sections.x"],
+        *[f"-T{ROOT}/host/firmware/memory/{memory}.x", f"-T{EXAMPLE}/c/sections.x"],
         *[Path(__file__).with_name("peer") / "meter.c", EXAMPLE / "c" / "startup.c", "-lm"],
     )
     code, data = execute("arm-none-eabi-size", firmware).stdout.splitlines()[1].split()[:2]

@@ -3,7 +3,7 @@
 mod c_interface;
 mod examples;
 mod learning;
-mod program;
+pub(crate) mod program;
 mod simulate;
 
 use rand::RngExt;

@@ -12,5 +12,6 @@ mod linear;
 mod model_format;
 mod network;
 mod numbers;
+mod packaging;
 mod report;
 mod settings;

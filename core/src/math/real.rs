@@ -63,6 +63,7 @@ pub trait Real:
     /// √x
     fn sqrt(self) -> Self;
     /// ln x. In `f32` this trades accuracy for flash: the absolute error is under 1e-4.
+    #[cfg(feature = "learn")]
     fn ln(self) -> Self;
     /// 2⁻ˣ for |x| ≤ [`EXPONENT_LIMIT`](Self::EXPONENT_LIMIT), with a relative error under 3e-7 in
     /// `f32` and 1e-15 in `f64`. It has no branch and no table, so loops over it vectorise.
@@ -172,6 +173,7 @@ macro_rules! impl_real {
                 return $sqrt(self);
             }
 
+            #[cfg(feature = "learn")]
             #[inline]
             fn ln(self) -> Self {
                 $ln(self)

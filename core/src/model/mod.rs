@@ -44,6 +44,7 @@ pub use crate::math::WriteError;
 use crate::math::vector::carve;
 use fixed::Grids;
 use header::Header;
+#[cfg(feature = "learn")]
 pub(crate) use header::crc32;
 
 /// Whether the training data speak for a prediction.

@@ -2,21 +2,17 @@
 
 use std::env;
 use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::path::Path;
 use std::process::Command;
 
 use object::{Object, ObjectSegment};
 use strum::{Display, EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
-use super::cache_folder;
+use super::{cache_folder, sources};
 use crate::error::{Result, SettingsError, SimulateError};
 use crate::export;
 use crate::model::{Board, Model};
-
-/// Each file of the firmware's project but the model, by its path there.
-const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/firmware_sources.rs"));
 
 /// What the compiler optimises for.
 #[derive(
@@ -96,7 +92,7 @@ impl Firmware {
         lock.lock()?;
 
         let project = cache.join("simulation");
-        unpack(&project)?;
+        sources::unpack(&project)?;
         // Cargo goes by the time of a file, so one that is already right is left alone.
         let module_path = project.join("src/model.rs");
         if !fs::read(&module_path).is_ok_and(|old| old == module.as_bytes()) {
@@ -120,25 +116,6 @@ pub fn flash_bytes(elf: &[u8]) -> Result<u64, SimulateError> {
     let file =
         object::File::parse(elf).map_err(|error| SimulateError::NotFirmware(error.to_string()))?;
     Ok(file.segments().map(|segment| segment.file_range().1).sum())
-}
-
-/// Writes the sources into `project`, unless it holds these very ones.
-fn unpack(project: &Path) -> io::Result<()> {
-    let mut hasher = DefaultHasher::new();
-    SOURCES.hash(&mut hasher);
-    let stamp = project.join(format!("sources-{:016x}", hasher.finish()));
-    if stamp.exists() {
-        return Ok(());
-    }
-    if project.exists() {
-        fs::remove_dir_all(project)?;
-    }
-    for (name, contents) in SOURCES {
-        let path = project.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(project))?;
-        fs::write(path, contents)?;
-    }
-    fs::write(stamp, "")
 }
 
 fn cargo(cache: &Path, project: &Path, program: &str, build: Build) -> Result<(), SimulateError> {

@@ -20,6 +20,7 @@ mod firmware;
 mod log;
 mod qemu;
 mod simulation;
+mod sources;
 #[path = "../../firmware/src/verdict.rs"]
 mod verdict;
 

@@ -1,7 +1,7 @@
 // Runs a peer's generated model on each row, and prints the instructions and the result's bits.
 //
 // peer.h defines PREDICT(row), and rows.h the array `rows`. Under `smolfit run` an instruction
-// takes 128 ns, so a timer counts them, as it does in firmware-example/board/meter.rs.
+// takes 128 ns, so a timer counts them, as it does in host/firmware/src/board/meter.rs.
 
 #include <stdint.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@ use core::ffi::CStr;
 
 use semihosting::sys::arm_compat::syscall::{OperationNumber, ParamRegW, syscall};
 
-use crate::{Exit, exit};
+use super::{Exit, exit};
 
 /// An open file on the host. A failure ends the emulation.
 ///
