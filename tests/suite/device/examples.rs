@@ -103,6 +103,7 @@ fn store_resumes_after_a_restart_and_with_an_installed_model() {
 #[test]
 fn the_demo_runs_and_the_firmware_guide_works_word_for_word() {
     let mut demo = Command::new(checkout("firmware-example/demo"));
+    demo.env("SMOLFIT", smolfit_binary());
     let demo = Finished::from(demo.output().unwrap()).succeeded().stdout;
     assert!(demo.contains("of which 0 differ") && demo.contains("predicted"), "{demo}");
 
