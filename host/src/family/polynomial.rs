@@ -1,5 +1,8 @@
 //! A polynomial ridge, of as many terms as are of use.
 
+use std::ops::RangeInclusive;
+
+use smolfit_core::FitError;
 use smolfit_core::model::fixed::Grid;
 use smolfit_core::model::polynomial::Monomials;
 use smolfit_core::model::{FamilyId, Polynomial};
@@ -7,8 +10,9 @@ use smolfit_core::model::{FamilyId, Polynomial};
 use crate::data::Data;
 use crate::error::Result;
 use crate::fit::{Candidate, Family, Fit, SizeLimit, Training};
-use crate::math::linalg::{Eigen, Mat, Par, add_outer, multiply, view};
-use crate::math::{Matrix, summaries};
+use crate::math::linalg::{Par, multiply, outer, view};
+use crate::math::spectrum::Spectrum;
+use crate::math::{Matrix, lowest, summaries};
 
 /// The time grows with the cube of the terms. This many hold a cubic in 15 inputs.
 const MOST_TERMS: usize = 900;
@@ -19,6 +23,10 @@ const LITTLE_NOISE: f64 = 0.03 * 0.03;
 const FEW_ROWS: usize = 300;
 /// The relative variance of the rounding error in a term, in `f32`.
 const ROUNDING: f64 = 1e-14;
+/// λ is tried at these many decades below the largest eigenvalue, down to where `f64` ends.
+const LAMBDA_DECADES: RangeInclusive<i32> = 2..=15;
+/// More terms have to earn their bytes, by bringing the squared error down to this share.
+const WORTH_MORE_TERMS: f64 = 0.95;
 
 /// The polynomial family, with as many terms as there is room for.
 pub(crate) struct Ridge {
@@ -68,8 +76,11 @@ fn best(
             let is_tame = is_asked_for
                 || solution.score < LITTLE_NOISE
                 || count <= complete(inputs.len()).nth(2).unwrap_or(0);
-            // More terms have to earn their bytes.
-            if is_tame && best.as_ref().is_none_or(|(best, _)| solution.score < 0.95 * best.score) {
+            if is_tame
+                && best
+                    .as_ref()
+                    .is_none_or(|(best, _)| solution.score < WORTH_MORE_TERMS * best.score)
+            {
                 best = Some((solution, terms));
             }
         }
@@ -115,26 +126,21 @@ impl Terms {
         let (features, targets) =
             (self.features(&data.inputs, &grids), view(&standardised.targets));
 
-        let mut gram = Mat::zeros(self.count, self.count);
-        add_outer(gram.as_mut(), view(&features).transpose(), 1.0, Par::Seq);
-        let eigen = Eigen::new(gram.as_ref(), Par::Seq)?;
-        let projected =
-            eigen.project(multiply(view(&features).transpose(), targets, Par::Seq).as_ref());
-        let (rows, largest) = (data.rows() as f64, eigen.values[self.count - 1]);
-        let ridges = (2..=15).map(|decades| {
-            let lambda = largest * 0.1_f64.powi(decades);
-            let weights = eigen.filter(projected.as_ref(), |value| (value + lambda).recip());
+        let gram = outer(view(&features).transpose(), 1.0, Par::Seq);
+        let moments = multiply(view(&features).transpose(), targets, Par::Seq);
+        let spectrum = Spectrum::new(gram.as_ref(), moments.as_ref(), Par::Seq)?;
+        let rows = data.rows() as f64;
+        let ridges = LAMBDA_DECADES.map(|decades| {
+            let lambda = spectrum.largest_eigenvalue() * 0.1_f64.powi(decades);
+            let weights = spectrum.solve(lambda);
             let residual = multiply(view(&features), weights.as_ref(), Par::Seq) - targets;
-            let freedom: f64 = eigen.values.iter().map(|value| value / (value + lambda)).sum();
             let rounding: f64 = (0..self.count)
                 .map(|term| gram[(term, term)] * weights.row(term).squared_norm_l2())
                 .sum();
-            let score =
-                residual.squared_norm_l2() / (1.0 - freedom / rows).powi(2) + ROUNDING * rounding;
-            (score / rows, weights)
+            let gcv = spectrum.gcv(lambda, residual.squared_norm_l2(), rows);
+            (weights, (gcv + ROUNDING * rounding) / rows)
         });
-        let (score, weights) =
-            ridges.min_by(|a, b| a.0.total_cmp(&b.0)).expect("the range is not empty");
+        let (weights, score) = lowest(ridges).ok_or(FitError::NotFinite)?;
 
         let coefficients = Matrix::from_fn(self.count, targets.ncols(), |term, target| {
             let offset = if term == 0 { scales.target_offsets[target] } else { 0.0 };

@@ -52,6 +52,11 @@ pub fn view<T: Copy>(matrix: &Matrix<T>) -> MatRef<'_, T> {
     MatRef::from_row_major_slice(matrix.as_slice(), matrix.rows(), matrix.columns())
 }
 
+/// Borrows some numbers as a matrix of one column.
+pub fn column(values: &[f64]) -> MatRef<'_, f64> {
+    MatRef::from_column_major_slice(values, values.len(), 1)
+}
+
 /// Copies faer's matrix into a [`Matrix`].
 pub fn to_matrix<T: Copy>(matrix: MatRef<'_, T>) -> Matrix<T> {
     Matrix::from_fn(matrix.nrows(), matrix.ncols(), |row, column| matrix[(row, column)])
@@ -80,8 +85,7 @@ pub fn multiply<T: Float>(a: MatRef<'_, T>, b: MatRef<'_, T>, par: Par) -> Mat<T
 pub fn apply(matrix: MatRef<'_, f64>, vector: &[f64]) -> Vec<f64> {
     let mut product = vec![0.0; matrix.nrows()];
     let result = MatMut::from_column_major_slice_mut(&mut product, matrix.nrows(), 1);
-    let column = MatRef::from_column_major_slice(vector, vector.len(), 1);
-    multiply_into(result, Accum::Replace, matrix, column, 1.0, Par::Seq);
+    multiply_into(result, Accum::Replace, matrix, column(vector), 1.0, Par::Seq);
     product
 }
 
@@ -99,6 +103,13 @@ pub fn add_outer<T: Float>(lower: MatMut<'_, T>, a: MatRef<'_, T>, factor: T, pa
         factor,
         par,
     );
+}
+
+/// The lower triangle of `factor · a · aᵀ`.
+pub fn outer(a: MatRef<'_, f64>, factor: f64, par: Par) -> Mat<f64> {
+    let mut lower = Mat::zeros(a.nrows(), a.nrows());
+    add_outer(lower.as_mut(), a, factor, par);
+    lower
 }
 
 /// Replaces the lower triangle of a symmetric matrix A with L, where A = LLᵀ.
@@ -188,18 +199,19 @@ impl Eigen {
     }
 
     /// U · diag(gain(value)) · `projected`: a function of the matrix, applied to columns that have
-    /// been through [`project`](Self::project). Ridge has the gain 1/(value + λ).
+    /// been through [`project`](Self::project).
     pub fn filter(&self, projected: MatRef<'_, f64>, gain: impl Fn(f64) -> f64) -> Mat<f64> {
         let scaled = Mat::from_fn(projected.nrows(), projected.ncols(), |i, j| {
             gain(self.values[i]) * projected[(i, j)]
         });
         multiply(self.vectors.as_ref(), scaled.as_ref(), Par::Seq)
     }
-}
 
-/// (1 − e^(−time · value)) / value: the gain of gradient flow. It tends to `time` at 0.
-pub fn flow_gain(time: f64, value: f64) -> f64 {
-    if time * value > 0.0 { -(-time * value).exp_m1() / value } else { time }
+    /// The symmetric matrix that scales each eigenvector by `gain`. If this is a covariance, a gain
+    /// of 1/√value whitens it, and keeps each direction as near its own input as can be.
+    pub fn function(&self, gain: impl Fn(f64) -> f64) -> Mat<f64> {
+        self.filter(self.vectors.transpose(), gain)
+    }
 }
 
 /// Copies a matrix into another precision.
@@ -225,8 +237,7 @@ pub fn least_squares(design: &Matrix, targets: &[f64]) -> Vec<f64> {
     let mut gram = multiply(design.transpose(), design, Par::Seq);
     (0..count)
         .for_each(|at| gram[(at, at)] = gram[(at, at)].mul_add(1.0 + 1e-11, f64::MIN_POSITIVE));
-    let targets = MatRef::from_column_major_slice(targets, targets.len(), 1);
-    let mut weights = multiply(design.transpose(), targets, Par::Seq);
+    let mut weights = multiply(design.transpose(), column(targets), Par::Seq);
     match solve_positive(gram, weights.as_mut(), Par::Seq) {
         Ok(()) => weights.col_as_slice(0).to_vec(),
         Err(_) => vec![0.0; count],

@@ -7,11 +7,12 @@ mod matrix;
 pub(crate) mod monte_carlo;
 mod search;
 pub(crate) mod simd;
+pub(crate) mod spectrum;
 pub(crate) mod spline;
 mod statistics;
 pub(crate) mod surface;
 pub(crate) mod transform;
 
 pub use matrix::Matrix;
-pub(crate) use search::minimise;
+pub(crate) use search::{LogGrid, lowest};
 pub(crate) use statistics::{correlation, percentile, range, summaries};

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::select;
-use super::spectrum::{Criteria, Spectrum};
+use super::spectrum::{Criteria, KernelSpectrum};
 use crate::data::Data;
 use crate::error::Result;
 use crate::fit::{BandwidthRule, Choice, Job};
@@ -25,7 +25,7 @@ impl RuleChoice {
         let seconds = start.elapsed().as_secs_f64();
         let sample = data.sample(select::MOST_ROWS);
         let covariance = select::plain(job.options, bandwidth, data)?;
-        let spectrum = Spectrum::new(&sample, &covariance)?;
+        let spectrum = KernelSpectrum::new(&sample, &covariance)?;
         let lambda = select::best_lambda(job.options, &sample, &covariance, &spectrum)?;
         Ok(Self { bandwidth, lambda, seconds, criteria: spectrum.criteria(lambda)? })
     }

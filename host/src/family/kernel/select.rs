@@ -3,15 +3,22 @@
 use smolfit_core::kernel::{Kernel, Radial};
 
 use super::learn::smallest_useful_lambda;
-use super::spectrum::{Criterion, Spectrum};
+use super::spectrum::{Criterion, KernelSpectrum};
 use super::{Covariance, bandwidth, methods};
 use crate::data::Data;
 use crate::error::Result;
 use crate::fit::{BandwidthRule, Choice, Job, KernelKind, LambdaRule, Options};
-use crate::math::minimise;
+use crate::math::LogGrid;
 
 /// The criteria need an eigendecomposition, so they look at no more rows than this.
 pub(crate) const MOST_ROWS: usize = 1500;
+
+/// Each bandwidth costs an eigendecomposition, so this search is coarse.
+const BANDWIDTHS: LogGrid = LogGrid { ratio: 2.5, halvings: 3 };
+/// A k-fold score costs n³/k for each λ, so this search is coarse too.
+const LAMBDAS_BY_FOLDS: LogGrid = LogGrid { ratio: 10.0, halvings: 3 };
+/// The other criteria cost n² at most.
+const LAMBDAS: LogGrid = LogGrid { ratio: 3.0, halvings: 6 };
 
 /// The radial kernel of this name, if it is one.
 pub(super) fn radial(kind: KernelKind) -> Option<Radial> {
@@ -55,10 +62,8 @@ pub(super) fn bandwidth(job: Job<'_>, data: &Data, choice: Choice<BandwidthRule>
         Choice::Rule(rule) => bandwidth_criterion(rule, options),
     };
     let data = &data.sample(MOST_ROWS);
-    let range =
-        (bandwidth::jacobian(&data.inputs, None)? / 6.0, 2.0 * bandwidth::diameter(&data.inputs)?);
     let mut tried = 0;
-    let (best, _) = minimise((range.0.min(range.1 / 16.0), range.1), 2.5, 3, |bandwidth| {
+    BANDWIDTHS.minimise(bandwidth_range(data)?, |bandwidth| {
         (job.progress)("choosing the bandwidth", tried, 12);
         tried += 1;
         let covariance = plain(options, bandwidth, data)?;
@@ -66,13 +71,23 @@ pub(super) fn bandwidth(job: Job<'_>, data: &Data, choice: Choice<BandwidthRule>
         if matches!(criterion, Criterion::Folds(_))
             && let Some(loss) = methods::held_out_loss(job, data, &covariance)?
         {
-            return Ok::<_, crate::error::Error>(loss);
+            return Ok(loss);
         }
-        let spectrum = Spectrum::new(data, &covariance)?;
+        let spectrum = KernelSpectrum::new(data, &covariance)?;
         let lambda = best_lambda(options, data, &covariance, &spectrum)?;
         Ok(spectrum.cost(criterion, lambda.max(smallest_useful_lambda(data.rows())))?)
-    })?;
-    Ok(best)
+    })
+}
+
+/// From a kernel that is too narrow to join neighbouring rows, to one that is flat across them all.
+fn bandwidth_range(data: &Data) -> Result<[f64; 2]> {
+    /// The search starts this factor below the Jacobian bandwidth.
+    const BELOW_JACOBIAN: f64 = 6.0;
+    /// It covers at least this factor, since with few rows both ends are close together.
+    const LEAST_SPAN: f64 = 16.0;
+    let narrowest = bandwidth::jacobian(&data.inputs, None)? / BELOW_JACOBIAN;
+    let widest = 2.0 * bandwidth::diameter(&data.inputs)?;
+    Ok([narrowest.min(widest / LEAST_SPAN), widest])
 }
 
 /// Ridge's λ: the one given, or the one that its rule finds.
@@ -82,14 +97,14 @@ pub(super) fn lambda(job: Job<'_>, data: &Data, covariance: &Covariance) -> Resu
     }
     (job.progress)("choosing lambda", 0, 1);
     let sample = &data.sample(MOST_ROWS);
-    best_lambda(job.options, sample, covariance, &Spectrum::new(sample, covariance)?)
+    best_lambda(job.options, sample, covariance, &KernelSpectrum::new(sample, covariance)?)
 }
 
 pub(super) fn best_lambda(
     options: &Options,
     data: &Data,
     covariance: &Covariance,
-    spectrum: &Spectrum<'_>,
+    kernel: &KernelSpectrum<'_>,
 ) -> Result<f64> {
     if let Some(lambda) = given_lambda(options) {
         return Ok(lambda);
@@ -102,14 +117,10 @@ pub(super) fn best_lambda(
         _ => Criterion::Folds(options.tuning_folds()),
     };
     let lowest = smallest_useful_lambda(data.rows()) * covariance.largest_diagonal(&data.inputs);
-    let range = (
-        lowest.max(f64::MIN_POSITIVE),
-        10.0 * spectrum.largest_eigenvalue().max(lowest).max(f64::MIN_POSITIVE),
-    );
-    // A k-fold score costs n³/k, and the others n² at most.
-    let (ratio, halvings) =
-        if matches!(criterion, Criterion::Folds(_)) { (10.0, 3) } else { (3.0, 6) };
-    Ok(minimise(range, ratio, halvings, |lambda| spectrum.cost(criterion, lambda))?.0)
+    let highest = 10.0 * kernel.spectrum.largest_eigenvalue().max(lowest).max(f64::MIN_POSITIVE);
+    let grid = if matches!(criterion, Criterion::Folds(_)) { LAMBDAS_BY_FOLDS } else { LAMBDAS };
+    let range = [lowest.max(f64::MIN_POSITIVE), highest];
+    Ok(grid.minimise(range, |lambda| kernel.cost(criterion, lambda))?)
 }
 
 fn bandwidth_criterion(rule: BandwidthRule, options: &Options) -> Criterion {

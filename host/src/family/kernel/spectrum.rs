@@ -7,7 +7,8 @@ use smolfit_core::FitError;
 
 use super::Covariance;
 use crate::data::Data;
-use crate::math::linalg::{self, Eigen, Mat};
+use crate::math::linalg::{self, Mat};
+use crate::math::spectrum::{Spectrum, ridge_gains};
 
 /// How well kernel ridge with some settings fits. With A = (K + λI)⁻¹ and a = Ay, on the
 /// standardised data, and for several targets their mean:
@@ -31,30 +32,27 @@ pub(crate) enum Criterion {
     Folds(usize),
 }
 
-/// K = U · diag(s) · Uᵀ, and Uᵀy.
-pub(crate) struct Spectrum<'a> {
+/// Kernel ridge on some rows, for any λ.
+pub(crate) struct KernelSpectrum<'a> {
     data: &'a Data,
-    eigen: Eigen,
-    projected: Mat<f64>,
+    pub spectrum: Spectrum,
 }
 
-impl<'a> Spectrum<'a> {
+impl<'a> KernelSpectrum<'a> {
     pub fn new(data: &'a Data, covariance: &Covariance) -> Result<Self, FitError> {
         let par = linalg::threads_for(data.rows());
-        let eigen = Eigen::new(covariance.points::<f64>(&data.inputs).lower(par).view(), par)?;
-        Ok(Self { projected: eigen.project(linalg::view(&data.targets)), eigen, data })
+        let kernel = covariance.points::<f64>(&data.inputs).lower(par);
+        Ok(Self { spectrum: Spectrum::new(kernel.view(), linalg::view(&data.targets), par)?, data })
     }
 
     /// Lower is better.
     pub fn cost(&self, criterion: Criterion, lambda: f64) -> Result<f64, FitError> {
         let (rows, values) = (self.data.rows() as f64, self.data.targets.as_slice().len() as f64);
-        let gains: Vec<f64> =
-            self.eigen.values.iter().map(|value| (value + lambda).recip()).collect();
-        let weights =
-            || self.eigen.filter(self.projected.as_ref(), |value| (value + lambda).recip());
+        let Spectrum { eigen, projected } = &self.spectrum;
+        let gains = ridge_gains(lambda, &eigen.values);
         // Σ gainᵖ (Uᵀy)² is yᵀa for p = 1, and ‖a‖² for p = 2.
         let moment = |power: i32| -> f64 {
-            let columns = self.projected.col_iter();
+            let columns = projected.col_iter();
             columns
                 .flat_map(|column| column.iter().zip(&gains))
                 .map(|(y, gain)| y * y * gain.powi(power))
@@ -73,10 +71,10 @@ impl<'a> Spectrum<'a> {
                 for (column, gain) in gains.iter().enumerate() {
                     diagonal
                         .iter_mut()
-                        .zip(self.eigen.vectors.col_as_slice(column))
+                        .zip(eigen.vectors.col_as_slice(column))
                         .for_each(|(sum, u)| *sum += gain * u * u);
                 }
-                let weights = weights();
+                let weights = self.spectrum.solve(lambda);
                 weights
                     .col_iter()
                     .flat_map(|column| column.iter().zip(&diagonal))
@@ -86,15 +84,17 @@ impl<'a> Spectrum<'a> {
             }
             // Leaving out the rows B gives them the errors (A_BB)⁻¹ a_B.
             Criterion::Folds(count) => {
-                let (weights, roots, mut total) =
-                    (weights(), gains.iter().map(|gain| gain.sqrt()).collect::<Vec<_>>(), 0.0);
+                let (weights, roots, mut total) = (
+                    self.spectrum.solve(lambda),
+                    gains.iter().map(|gain| gain.sqrt()).collect::<Vec<_>>(),
+                    0.0,
+                );
                 for rows in self.data.folds(count).map(|fold| fold.held_out) {
                     let half = Mat::from_fn(rows.len(), gains.len(), |i, j| {
-                        self.eigen.vectors[(rows[i], j)] * roots[j]
+                        eigen.vectors[(rows[i], j)] * roots[j]
                     });
-                    let (mut block, par) =
-                        (Mat::zeros(rows.len(), rows.len()), linalg::threads_for(gains.len()));
-                    linalg::add_outer(block.as_mut(), half.as_ref(), 1.0, par);
+                    let par = linalg::threads_for(gains.len());
+                    let block = linalg::outer(half.as_ref(), 1.0, par);
                     let mut errors =
                         Mat::from_fn(rows.len(), weights.ncols(), |i, j| weights[(rows[i], j)]);
                     linalg::solve_positive(block, errors.as_mut(), par)?;
@@ -111,9 +111,5 @@ impl<'a> Spectrum<'a> {
             gcv: self.cost(Criterion::Gcv, lambda)?,
             log_marginal_likelihood: -self.cost(Criterion::Likelihood, lambda)?,
         })
-    }
-
-    pub fn largest_eigenvalue(&self) -> f64 {
-        self.eigen.values.last().copied().unwrap_or(1.0)
     }
 }

@@ -3,24 +3,23 @@
 use rayon::prelude::*;
 
 use super::design::{Design, LeastSquares};
-use super::ridge::Spectrum;
+use super::ridge::spectrum;
 use crate::error::Result;
 use crate::math::Matrix;
 use crate::math::convex::{Loss, Spectral, Tuning, check, check_numbers, tune};
-use crate::math::linalg::{self, Par};
+use crate::math::linalg::Mat;
 
 /// One fold of (XᵀX + λI) β = Xᵀy.
 pub(super) fn spectral(problem: &LeastSquares<'_>) -> Result<Spectral> {
-    let (subset, Spectrum { values, vectors, projected }) =
-        (problem.subset, Spectrum::new(problem)?);
-    let times_rows =
-        |means: Vec<f64>| means.iter().map(|mean| mean * subset.rows() as f64).collect();
-    Ok(Spectral {
-        values: times_rows(values),
-        projected: times_rows(projected),
-        basis: linalg::multiply(subset.held_out_inputs().as_ref(), vectors.as_ref(), Par::Seq),
-        measured: subset.held_out.iter().map(|&row| problem.target[row] - problem.mean).collect(),
-    })
+    let subset = problem.subset;
+    let measured = Mat::from_fn(subset.held_out.len(), 1, |row, _| {
+        problem.target[subset.held_out[row]] - problem.mean
+    });
+    let features = subset.held_out_inputs();
+    let mut fold = Spectral::new(&spectrum(problem)?, features.as_ref(), &measured).remove(0);
+    // The spectrum is that of means over the rows, and this λ is added to sums.
+    fold.values.iter_mut().chain(&mut fold.projected).for_each(|x| *x *= subset.rows() as f64);
+    Ok(fold)
 }
 
 /// Tunes the λ of (XᵀX + λI) β = Xᵀy, on the numbers as they are.

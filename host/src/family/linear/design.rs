@@ -57,9 +57,7 @@ impl<'a> Design<'a> {
     pub fn new(inputs: &'a Matrix, has_intercept: bool, folds: usize) -> Self {
         let (x, size) = (linalg::view(inputs), inputs.columns());
         let form = if size <= 2 * inputs.rows() && size * size * (folds + 2) <= STORED_NUMBERS {
-            let mut gram = Mat::zeros(size, size);
-            linalg::add_outer(gram.as_mut(), x.transpose(), 1.0, linalg::threads());
-            Form::Tall(gram)
+            Form::Tall(linalg::outer(x.transpose(), 1.0, linalg::threads()))
         } else {
             Form::Wide(x.to_owned())
         };

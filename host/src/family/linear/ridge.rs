@@ -7,63 +7,38 @@ use super::design::{LeastSquares, Subset};
 use crate::error::Result;
 use crate::fit::LambdaRule;
 use crate::math::linalg::{self, Eigen, Mat, MatMut, Par};
+use crate::math::lowest;
+use crate::math::spectrum::{Spectrum, ridge_gains};
 
 /// Eigenvalues under this share of the largest are rounding error, and count as zero.
 const RANK_TOLERANCE: f64 = 1e-14;
 /// A Cholesky pivot under this share of its diagonal entry means that inputs are collinear.
 const PIVOT_TOLERANCE: f64 = 1e-12;
 
-/// G = V · diag(values) · Vᵀ without its null space, and Vᵀb.
-pub struct Spectrum {
-    /// In ascending order, all above zero.
-    pub values: Vec<f64>,
-    pub vectors: Mat<f64>,
-    pub projected: Vec<f64>,
-}
-
-impl Spectrum {
-    pub fn new(problem: &LeastSquares<'_>) -> Result<Self> {
-        let subset = problem.subset;
-        let (all, rows) = (all_inputs(subset), subset.rows());
-        // With more inputs than rows, XXᵀ is the smaller matrix, and has the same eigenvalues.
-        let x = (all.len() > rows).then(|| subset.columns(&all));
-        let matrix = x.as_ref().map_or_else(
-            || subset.block(&all, 0),
-            |x| {
-                let mut outer = Mat::zeros(rows, rows);
-                linalg::add_outer(outer.as_mut(), x.as_ref(), 1.0 / rows as f64, Par::Seq);
-                outer
-            },
-        );
-        let Eigen { mut values, vectors } = Eigen::new(matrix.as_ref(), Par::Seq)?;
-        let floor = values.last().map_or(0.0, |largest| largest * RANK_TOLERANCE);
-        let null = values.partition_point(|&value| value <= floor);
-        values.drain(..null);
-        let kept = vectors.get(.., null..);
-        let vectors = match x {
-            None => kept.to_owned(),
-            Some(x) => {
-                let unit = |i, j: usize| kept[(i, j)] / (values[j] * rows as f64).sqrt();
-                linalg::multiply(
-                    x.transpose(),
-                    Mat::from_fn(rows, values.len(), unit).as_ref(),
-                    Par::Seq,
-                )
-            }
-        };
-        Ok(Self {
-            projected: linalg::apply(vectors.transpose(), &problem.moments),
-            values,
-            vectors,
-        })
-    }
-
-    /// V · diag(gain(value)) · Vᵀb
-    pub fn filter(&self, gain: impl Fn(f64) -> f64) -> Vec<f64> {
-        let scaled: Vec<_> =
-            self.values.iter().zip(&self.projected).map(|(&s, b)| gain(s) * b).collect();
-        linalg::apply(self.vectors.as_ref(), &scaled)
-    }
+/// The spectrum of G without its null space, so that every eigenvalue is above zero.
+pub fn spectrum(problem: &LeastSquares<'_>) -> Result<Spectrum> {
+    let subset = problem.subset;
+    let (all, rows) = (all_inputs(subset), subset.rows());
+    // With more inputs than rows, XXᵀ is the smaller matrix, and has the same eigenvalues.
+    let x = (all.len() > rows).then(|| subset.columns(&all));
+    let matrix = match &x {
+        None => subset.block(&all, 0),
+        Some(x) => linalg::outer(x.as_ref(), 1.0 / rows as f64, Par::Seq),
+    };
+    let Eigen { mut values, vectors } = Eigen::new(matrix.as_ref(), Par::Seq)?;
+    let floor = values.last().map_or(0.0, |largest| largest * RANK_TOLERANCE);
+    let null = values.partition_point(|&value| value <= floor);
+    values.drain(..null);
+    let kept = vectors.get(.., null..);
+    let vectors = match x {
+        None => kept.to_owned(),
+        Some(x) => {
+            let unit = |i, j: usize| kept[(i, j)] / (values[j] * rows as f64).sqrt();
+            let units = Mat::from_fn(rows, values.len(), unit);
+            linalg::multiply(x.transpose(), units.as_ref(), Par::Seq)
+        }
+    };
+    Ok(Spectrum::from_eigen(Eigen { values, vectors }, linalg::column(&problem.moments)))
 }
 
 fn all_inputs(subset: &Subset<'_>) -> Vec<usize> {
@@ -73,7 +48,7 @@ fn all_inputs(subset: &Subset<'_>) -> Vec<usize> {
 /// (G + `strength` · I)⁻¹ b, or the shortest solution if there are many.
 pub fn solve(problem: &LeastSquares<'_>, strength: f64) -> Result<Vec<f64>> {
     let Some(factor) = factor(problem.subset, strength) else {
-        return Ok(Spectrum::new(problem)?.filter(|value| 1.0 / (value + strength)));
+        return Ok(spectrum(problem)?.solve(strength).col_as_slice(0).to_vec());
     };
     // Forming G squares the condition number. Refining against the rows wins those digits back.
     let mut weights = vec![0.0; factor.nrows()];
@@ -98,21 +73,24 @@ fn factor(subset: &Subset<'_>, strength: f64) -> Option<Mat<f64>> {
 
 /// The one of `strengths` that leave-one-out, GCV or the marginal likelihood prefers.
 pub fn choose(problem: &LeastSquares<'_>, rule: LambdaRule, strengths: &[f64]) -> Result<f64> {
-    let (subset, spectrum) = (problem.subset, Spectrum::new(problem)?);
+    let (subset, spectrum) = (problem.subset, spectrum(problem)?);
     let (rows, intercept) = (subset.rows() as f64, f64::from(subset.has_intercept()));
     let centred: Vec<_> = problem.target.iter().map(|y| y - problem.mean).collect();
     let scores = linalg::multiply(
         subset.columns(&all_inputs(subset)).as_ref(),
-        spectrum.vectors.as_ref(),
+        spectrum.eigen.vectors.as_ref(),
         Par::Seq,
     );
     let squared_scores =
         Mat::from_fn(scores.nrows(), scores.ncols(), |i, j| scores[(i, j)].powi(2) / rows);
 
     let score = |strength: f64| {
-        let gains: Vec<_> = spectrum.values.iter().map(|value| 1.0 / (value + strength)).collect();
-        let weights: Vec<_> =
-            gains.iter().zip(&spectrum.projected).map(|(gain, b)| gain * b).collect();
+        let gains = ridge_gains(strength, &spectrum.eigen.values);
+        let weights: Vec<_> = gains
+            .iter()
+            .zip(spectrum.projected.col_as_slice(0))
+            .map(|(gain, b)| gain * b)
+            .collect();
         let mut errors = linalg::apply(scores.as_ref(), &weights);
         add_scaled(&mut errors, -1.0, &centred);
         let squares = |values: &[f64]| values.iter().map(|value| value * value).sum::<f64>();
@@ -125,10 +103,7 @@ pub fn choose(problem: &LeastSquares<'_>, rule: LambdaRule, strengths: &[f64]) -
                     .map(|(e, h)| (e / (1.0 - h - intercept / rows)).powi(2))
                     .sum()
             }
-            LambdaRule::Gcv => {
-                let freedom = smolfit_core::vector::dot(&spectrum.values, &gains) + intercept;
-                squares(&errors) / (rows - freedom).powi(2)
-            }
+            LambdaRule::Gcv => spectrum.gcv(strength, squares(&errors), rows - intercept),
             // −2 log likelihood, at the best noise level for this strength.
             _ => {
                 let misfit = squares(&errors) + rows * strength * squares(&weights);
@@ -137,7 +112,6 @@ pub fn choose(problem: &LeastSquares<'_>, rule: LambdaRule, strengths: &[f64]) -
             }
         }
     };
-    let scored = strengths.iter().map(|&strength| (score(strength), strength));
-    let best = scored.filter(|(score, _)| !score.is_nan()).min_by(|a, b| a.0.total_cmp(&b.0));
-    Ok(best.map_or(0.0, |(_, strength)| strength))
+    let best = lowest(strengths.iter().map(|&strength| (strength, score(strength))));
+    Ok(best.map_or(0.0, |(strength, _)| strength))
 }

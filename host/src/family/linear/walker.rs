@@ -9,10 +9,10 @@ use smolfit_core::proximal::{self, Proximal};
 use super::active_set::ActiveSet;
 use super::design::LeastSquares;
 use super::plan::Plan;
-use super::ridge::Spectrum;
+use super::ridge;
 use crate::error::Result;
-use crate::math::linalg;
 use crate::math::simd::vectorised;
+use crate::math::spectrum::{Spectrum, flow_gain, ridge_gain};
 
 /// The optimality that a fit must reach, as a share of max|b|: on the way, and where it ends.
 const PASSING_TOLERANCE: f64 = 1e-6;
@@ -52,8 +52,8 @@ pub fn start<'a>(
 ) -> Result<Box<dyn Walker + 'a>> {
     let (gram, moments, size) = (problem.subset, &problem.moments[..], problem.moments.len());
     Ok(match *plan {
-        Plan::Ridge => Box::new(Filter::new(problem, |strength, value| 1.0 / (value + strength))?),
-        Plan::GradientFlow => Box::new(Filter::new(problem, linalg::flow_gain)?),
+        Plan::Ridge => Box::new(Filter::new(problem, ridge_gain)?),
+        Plan::GradientFlow => Box::new(Filter::new(problem, flow_gain)?),
         Plan::Descent(settings) => {
             memory.resize(descent::workspace_len(size), 0.0);
             Box::new(FixedSteps {
@@ -106,15 +106,20 @@ struct Filter {
 
 impl Filter {
     fn new(problem: &LeastSquares<'_>, gain: fn(f64, f64) -> f64) -> Result<Self> {
-        Ok(Self { spectrum: Spectrum::new(problem)?, gain, weights: Vec::new() })
+        Ok(Self { spectrum: ridge::spectrum(problem)?, gain, weights: Vec::new() })
     }
 }
 
 impl Walker for Filter {
     fn reach(&mut self, position: f64) -> Result<bool> {
         let gain = |value| (self.gain)(position, value);
-        self.weights = self.spectrum.filter(gain);
-        Ok(self.spectrum.values.first().is_some_and(|&least| gain(least) * least < 1.0 - 1e-7))
+        self.weights = self.spectrum.filter(gain).col_as_slice(0).to_vec();
+        Ok(self
+            .spectrum
+            .eigen
+            .values
+            .first()
+            .is_some_and(|&least| gain(least) * least < 1.0 - 1e-7))
     }
 
     fn weights(&self) -> &[f64] {

@@ -12,7 +12,7 @@ pub(crate) use training_set::{TrainingSet, trial};
 
 use crate::data::Data;
 use crate::error::Result;
-use crate::math::linalg::{Eigen, Mat, Par};
+use crate::math::linalg::{Eigen, Par};
 use crate::math::surface::fitter::Fitter;
 use crate::math::surface::marquardt::F32_ROUNDING;
 use crate::math::surface::relevance::{Relevance, covariance};
@@ -138,8 +138,7 @@ pub fn start(sample: &Sample, inputs: Vec<usize>) -> Result<Surface> {
     let gain = |variance: f64| ((1.0 + VARIANCE_FLOOR) / (variance + VARIANCE_FLOOR)).sqrt();
     let spanned = eigen.values.iter().filter(|&&variance| variance > 2e-3).count().max(1);
     let projection: Vec<f32> = if count <= MOST_AXES && 2 * spanned > count {
-        let whitening =
-            eigen.filter(eigen.project(Mat::identity(count, count).as_ref()).as_ref(), gain);
+        let whitening = eigen.function(gain);
         (0..count)
             .flat_map(|axis| whitening.col_as_slice(axis))
             .map(|&weight| weight as f32)

@@ -1,14 +1,17 @@
 //! The eigenvalues of all folds in one ordered chain, and what a gain for each of them predicts.
 
-use rayon::prelude::*;
-
 use super::{Loss, Spectral};
-use crate::math::linalg;
+use crate::math::spectrum::ridge_gains;
+use crate::math::{LogGrid, linalg};
 
 /// Eigenvalues are raised to this share of the largest. Below it they are mostly rounding error.
 const FLOOR: f64 = 1e-12;
 /// Eigenvalues closer than this share are equal, and get one gain.
 const TIE: f64 = 1e-9;
+/// A λ this factor beyond the eigenvalues is as good as zero, or as infinity.
+const FAR: f64 = 1e8;
+/// It is fine, since the distance to the nearest ridge is reported, and a point costs little.
+const SEARCH: LogGrid = LogGrid { ratio: 1.33, halvings: 12 };
 
 pub struct Chain<'a> {
     pub folds: &'a [Spectral],
@@ -45,7 +48,7 @@ impl<'a> Chain<'a> {
 
     /// The gains of one ridge.
     pub fn ridge(&self, lambda: f64) -> Vec<f64> {
-        self.values.iter().map(|value| 1.0 / (value + lambda)).collect()
+        ridge_gains(lambda, &self.values)
     }
 
     /// Each fold's weights in its eigenvectors.
@@ -88,19 +91,9 @@ impl<'a> Chain<'a> {
         squares.sqrt() * (1.0 / self.values[self.values.len() - 1] - 1.0 / self.values[0])
     }
 
-    /// The λ with the least `cost`: a scan from far below the eigenvalues to far above, then finer
-    /// scans around the best.
+    /// The λ with the least `cost`, from far below the eigenvalues to far above.
     pub fn best_lambda(&self, cost: impl Fn(f64) -> f64 + Sync) -> f64 {
-        let least = (self.values[self.values.len() - 1] * 1e-8).max(self.values[0] * FLOOR);
-        let (mut low, mut high) = (least.ln(), (self.values[0] * 1e8).ln());
-        let mut best = low;
-        for intervals in [160, 8, 8, 8, 8, 8, 8] {
-            let step = (high - low) / f64::from(intervals);
-            let scan = (0..=intervals).into_par_iter().map(|index| low + step * f64::from(index));
-            let costs: Vec<_> = scan.map(|at| (cost(at.exp()), at)).collect();
-            best = costs.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map_or(best, |(_, at)| at);
-            (low, high) = ((best - step).max(low), (best + step).min(high));
-        }
-        best.exp()
+        let least = (self.values[self.values.len() - 1] / FAR).max(self.values[0] * FLOOR);
+        SEARCH.minimise_in_parallel([least, self.values[0] * FAR], cost)
     }
 }

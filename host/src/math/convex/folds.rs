@@ -5,7 +5,8 @@ use rayon::prelude::*;
 use super::{Loss, Tuning, tune};
 use crate::error::{Result, SettingsError};
 use crate::math::Matrix;
-use crate::math::linalg::{self, Eigen, Mat, MatRef, Par};
+use crate::math::linalg::{self, Mat, MatRef, Par};
+use crate::math::spectrum::Spectrum;
 
 /// The fold's held-out predictions are Σᵢ gain(valueᵢ) · projectedᵢ · basisᵢ.
 pub(crate) struct Spectral {
@@ -19,6 +20,19 @@ pub(crate) struct Spectral {
 }
 
 impl Spectral {
+    /// One for each target of `spectrum`. Weights predict the held-out rows through their
+    /// `features`, and `measured` has a column for each target.
+    pub fn new(spectrum: &Spectrum, features: MatRef<'_, f64>, measured: &Mat<f64>) -> Vec<Self> {
+        let basis = linalg::multiply(features, spectrum.eigen.vectors.as_ref(), Par::Seq);
+        let of_target = |(target, basis)| Self {
+            values: spectrum.eigen.values.clone(),
+            projected: spectrum.projected.col_as_slice(target).to_vec(),
+            basis,
+            measured: measured.col_as_slice(target).to_vec(),
+        };
+        std::iter::repeat_n(basis, measured.ncols()).enumerate().map(of_target).collect()
+    }
+
     /// Of (K + λI) a = y for each column of `targets`, or with an intercept of (HKH + λI) a = Hy.
     /// Only the lower triangle of `kernel` is read.
     pub fn kernel(
@@ -44,21 +58,13 @@ impl Spectral {
                 entry(rows[i], train[j]) - means[rows[i]] - means[train[j]] + grand_mean
             })
         };
-        let eigen = Eigen::new(centred(&train).as_ref(), Par::Seq)?;
-        let basis = linalg::multiply(centred(held_out).as_ref(), eigen.vectors.as_ref(), Par::Seq);
-        let of_target = |target| {
-            let offset = mean(&|row| targets[(row, target)]);
-            let less_offset = |rows: &[usize]| {
-                rows.iter().map(|&row| targets[(row, target)] - offset).collect::<Vec<_>>()
-            };
-            Self {
-                values: eigen.values.clone(),
-                projected: linalg::apply(eigen.vectors.transpose(), &less_offset(&train)),
-                basis: basis.clone(),
-                measured: less_offset(held_out),
-            }
+        let offsets: Vec<_> = (0..targets.columns()).map(|j| mean(&|i| targets[(i, j)])).collect();
+        let less_offsets = |rows: &[usize]| {
+            Mat::from_fn(rows.len(), offsets.len(), |i, j| targets[(rows[i], j)] - offsets[j])
         };
-        Ok((0..targets.columns()).map(of_target).collect())
+        let spectrum =
+            Spectrum::new(centred(&train).as_ref(), less_offsets(&train).as_ref(), Par::Seq)?;
+        Ok(Self::new(&spectrum, centred(held_out).as_ref(), &less_offsets(held_out)))
     }
 }
 

@@ -7,7 +7,7 @@ use super::parameters::{Form, Parameters};
 use crate::data::Data;
 use crate::family::kernel::Covariance;
 use crate::family::kernel::bandwidth::jacobian;
-use crate::math::linalg::{self, Eigen, Mat, Par};
+use crate::math::linalg::{self, Eigen, Par};
 use crate::math::{Matrix, summaries};
 
 /// Inputs are collinear if some mix of them has less than this share of an input's variance.
@@ -100,20 +100,14 @@ impl Candidate {
 /// If standardised `rows` are collinear, the symmetric matrix that gives every direction the same
 /// spread. What matters may then lie in their small differences.
 pub(super) fn whitening(rows: &Matrix) -> Option<Matrix> {
-    let size = rows.columns();
-    let mut correlations = Mat::zeros(size, size);
-    linalg::add_outer(
-        correlations.as_mut(),
-        linalg::view(rows).transpose(),
-        (rows.rows() as f64).recip(),
-        Par::Seq,
-    );
+    let correlations =
+        linalg::outer(linalg::view(rows).transpose(), (rows.rows() as f64).recip(), Par::Seq);
     let eigen = Eigen::new(correlations.as_ref(), Par::Seq).ok()?;
     // An exact dependence has nothing in it but rounding, and must not be blown up.
     const EXACT: f64 = 1e-7;
     eigen.values.iter().any(|value| (EXACT..COLLINEAR).contains(value)).then(|| {
         let gain = |value: f64| if value < EXACT { 0.0 } else { value.sqrt().recip() };
-        linalg::to_matrix(eigen.filter(eigen.vectors.transpose(), gain).as_ref())
+        linalg::to_matrix(eigen.function(gain).as_ref())
     })
 }
 

@@ -14,7 +14,8 @@ use crate::family::kernel::gram::KernelMatrix;
 use crate::family::kernel::learn::smallest_useful_lambda;
 use crate::family::kernel::{Covariance, Expansion};
 use crate::fit::{Hyperparameters, Job};
-use crate::math::linalg::{self, Eigen, Mat, MatRef, Par, flow_gain};
+use crate::math::linalg::{self, Eigen, Mat, MatRef, Par};
+use crate::math::spectrum::flow_gain;
 
 /// The most Lanczos steps. Up to this many rows the flow is exact.
 const MOST_STEPS: usize = 600;
@@ -109,16 +110,8 @@ fn lanczos(
         // Rounding soon spoils the three-term recurrence, so orthogonalise against all, twice.
         let known = MatRef::from_column_major_slice(&basis, rows, steps);
         for _ in 0..2 {
-            let overlaps = linalg::multiply(
-                known.transpose(),
-                MatRef::from_column_major_slice(&vector, rows, 1),
-                Par::Seq,
-            );
-            add_scaled(
-                &mut vector,
-                -1.0,
-                linalg::multiply(known, overlaps.as_ref(), Par::Seq).col_as_slice(0),
-            );
+            let overlaps = linalg::apply(known.transpose(), &vector);
+            add_scaled(&mut vector, -1.0, &linalg::apply(known, &overlaps));
         }
         length = dot(&vector, &vector).sqrt();
         tridiagonal[(steps, steps - 1)] = length;
