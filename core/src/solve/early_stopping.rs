@@ -2,6 +2,21 @@
 
 use crate::math::Real;
 
+/// How long a search goes on without progress.
+#[derive(Clone, Copy, Debug)]
+pub struct Patience {
+    /// A loss is progress if it is under this share of the last loss that was.
+    pub progress: f32,
+    /// Gives the step at which to give up, from the step of the last progress.
+    pub deadline: fn(u32) -> u32,
+}
+
+impl Patience {
+    /// Waits for 0.1% while the steps double. 64 more carry it over a slow or bumpy start.
+    const DESCENT: Self =
+        Self { progress: 0.999, deadline: |step| step.saturating_mul(2).saturating_add(64) };
+}
+
 /// Watches a held-out loss, step by step, for its minimum.
 ///
 /// Progress is even in the logarithm of the step count, so patience grows with it: the search
@@ -25,9 +40,6 @@ pub struct EarlyStopping<T> {
 }
 
 impl<T: Real> EarlyStopping<T> {
-    /// Steps to wait beyond a doubling, which carries the search over a slow or bumpy start.
-    const GRACE: u32 = 64;
-
     /// Starts from the loss before any step, and allows at most `limit` steps.
     pub const fn new(initial_loss: T, limit: u32) -> Self {
         Self { steps: 0, limit, best: (0, initial_loss), milestone: (0, initial_loss) }
@@ -35,14 +47,20 @@ impl<T: Real> EarlyStopping<T> {
 
     /// Records the loss after one more step, and says whether to take another.
     pub fn observe(&mut self, loss: T) -> bool {
-        self.steps = self.steps.saturating_add(1);
+        self.observe_after(1, loss, Patience::DESCENT)
+    }
+
+    /// Records the loss after some more `steps`, and says whether `patience` allows any further.
+    #[inline(always)]
+    pub fn observe_after(&mut self, steps: u32, loss: T, patience: Patience) -> bool {
+        self.steps = self.steps.saturating_add(steps);
         if loss < self.best.1 {
             self.best = (self.steps, loss);
         }
-        if loss < self.milestone.1 * T::from_f32(0.999) {
+        if loss < self.milestone.1 * T::from_f32(patience.progress) {
             self.milestone = (self.steps, loss);
         }
-        self.steps < self.limit.min(self.milestone.0.saturating_mul(2).saturating_add(Self::GRACE))
+        self.steps < self.limit.min((patience.deadline)(self.milestone.0))
     }
 
     /// The steps observed so far.

@@ -1,6 +1,7 @@
 //! The trainer that all three kinds of network share.
 
 use smolfit_core::Real;
+use smolfit_core::early_stopping::{EarlyStopping, Patience};
 use smolfit_core::optimiser::{Method, Optimiser, cosine_decay};
 
 use super::net::Net;
@@ -185,17 +186,24 @@ pub fn stop_early(
     most_steps: usize,
     penalty: impl Fn(f32) -> Penalty,
 ) -> Stopped {
+    /// Weights that are a step apart are much alike, so the mean can skip some.
     const AVERAGED_EVERY: usize = 4;
-    /// It stops when this many steps, and half of all those before, have not gained 2%.
-    const PATIENCE: usize = 800;
+    /// A check reads every held-out row, so at least this many steps come between two.
+    const FEWEST_BETWEEN_CHECKS: usize = 40;
+    /// After this many steps the rate starts to fall, as one over their square root.
+    const STEADY_STEPS: f32 = 1000.0;
+    /// It stops when 800 steps, and half of all those before, have not gained 2%.
+    const PATIENCE: Patience =
+        Patience { progress: 0.98, deadline: |step| step.saturating_add(step / 2 + 801) };
     let mut best = Stopped { net: net.clone(), loss: f32::INFINITY, steps: 0, curve: Vec::new() };
     let (mut mean, mut trainer) = (net.clone(), Trainer::new(net, &split.train));
     let mut optimiser = trainer.optimiser(pace);
-    let (mut step, mut current, mut milestone) = (0, penalty(0.0), (0, f32::INFINITY));
+    let (mut step, mut current) = (0, penalty(0.0));
+    let mut stopping = EarlyStopping::new(best.loss, u32::MAX);
     while step < most_steps {
-        let length = (step / 10).max(40).min(most_steps - step);
+        let length = (step / 10).max(FEWEST_BETWEEN_CHECKS).min(most_steps - step);
         for taken in 0..length {
-            let slowing = (1.0 + (step + taken) as f32 / 1000.0).sqrt();
+            let slowing = (1.0 + (step + taken) as f32 / STEADY_STEPS).sqrt();
             trainer.step(&mut optimiser, pace.rate * warm_up(step + taken) / slowing, &current);
             if taken % AVERAGED_EVERY == 0 {
                 let share = 1.0 / (taken / AVERAGED_EVERY + 1) as f32;
@@ -210,10 +218,7 @@ pub fn stop_early(
             (best.loss, best.steps) = (loss, step);
             best.net.clone_from(&mean);
         }
-        if loss < 0.98 * milestone.1 {
-            milestone = (step, loss);
-        }
-        if loss.is_infinite() || step > milestone.0 * 3 / 2 + PATIENCE {
+        if !stopping.observe_after(length as u32, loss, PATIENCE) || loss.is_infinite() {
             break;
         }
         current = penalty(best.loss);

@@ -3,12 +3,18 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
+use smolfit_core::early_stopping::{EarlyStopping, Patience};
 
 use crate::data::{Data, HoldOut};
 use crate::error::Result;
 use crate::family::kernel::{Covariance, select};
 use crate::fit::Options;
 use crate::math::linalg::Mat;
+use crate::math::lowest;
+
+/// Four points past its best, a fold's loss is taken to be rising for good. A tie counts as
+/// progress, since a path may be level before it falls.
+const PATIENCE: Patience = Patience { progress: 1.0 + f32::EPSILON, deadline: |point| point + 4 };
 
 /// The best point of a path.
 pub(in crate::family::kernel) struct Best {
@@ -41,28 +47,18 @@ pub(super) fn cross_validate(
     loss: fn(f64) -> f64,
     walk: impl Fn(&Data, &mut dyn FnMut(&Data, Mat<f64>) -> bool) -> Result<()> + Sync,
 ) -> Result<Best> {
-    /// Points past a fold's best after which its loss is taken to be rising for good.
-    const PATIENCE: usize = 4;
     let data = data.sample(select::MOST_ROWS);
     let folds: Vec<_> = data.folds(folds).collect();
     let curves = folds.par_iter().map(|fold| {
         let held_out = data.select_rows(&fold.held_out);
         let points = covariance.points::<f32>(&held_out.inputs);
-        let (mut curve, mut best) = (Vec::<f64>::new(), 0);
+        let (mut curve, mut stopping) = (Vec::new(), EarlyStopping::new(f64::INFINITY, u32::MAX));
         walk(&data.select_rows(&fold.train), &mut |centres, weights| {
             let predicted = points.predict(&covariance.points(&centres.inputs), weights.as_ref());
-            curve.push(
-                predicted
-                    .as_slice()
-                    .iter()
-                    .zip(held_out.targets.as_slice())
-                    .map(|(a, b)| loss(a - b))
-                    .sum(),
-            );
-            if curve[curve.len() - 1] <= curve[best] {
-                best = curve.len() - 1;
-            }
-            curve.len() <= best + PATIENCE
+            let pairs = predicted.as_slice().iter().zip(held_out.targets.as_slice());
+            let total: f64 = pairs.map(|(a, b)| loss(a - b)).sum();
+            curve.push(total);
+            stopping.observe_after(1, total, PATIENCE)
         })?;
         Ok(curve)
     });
@@ -70,12 +66,7 @@ pub(super) fn cross_validate(
     let total =
         |point: usize| curves.iter().filter_map(|curve| curve.get(point).or(curve.last())).sum();
     let longest = curves.iter().map(Vec::len).max().unwrap_or(0);
-    let points = strengths
-        .iter()
-        .take(longest)
-        .enumerate()
-        .map(|(point, &strength)| Best { strength, loss: total(point) });
-    Ok(points
-        .min_by(|a, b| a.loss.total_cmp(&b.loss))
-        .unwrap_or(Best { strength: strengths[0], loss: 0.0 }))
+    let scored = strengths.iter().copied().zip((0..longest).map(total));
+    let (strength, loss) = lowest(scored).unwrap_or((strengths[0], 0.0));
+    Ok(Best { strength, loss })
 }
