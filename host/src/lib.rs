@@ -114,5 +114,5 @@ pub mod convex {
 #[doc(hidden)]
 pub mod internal {
     pub use crate::output::{csv_header, write_atomically};
-    pub use crate::text::{rounded, widened};
+    pub use crate::text::{abridged, rounded, widened};
 }

@@ -56,11 +56,15 @@ pub(crate) fn quoted(text: &str) -> String {
 /// The first few of `names`, quoted.
 pub(crate) fn list<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
     const SHOWN: usize = 12;
-    let mut names = names.into_iter();
-    let shown: Vec<_> = names.by_ref().take(SHOWN).map(|name| quoted(name.as_ref())).collect();
-    match names.count() {
-        0 => shown.join(", "),
-        others => format!("{} and {others} more", shown.join(", ")),
+    abridged(names.into_iter().map(|name| quoted(name.as_ref())), SHOWN)
+}
+
+/// The first `most` of `items`, and how many others there are: "a, b and 3 more".
+pub fn abridged(mut items: impl Iterator<Item = String>, most: usize) -> String {
+    let shown = items.by_ref().take(most).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        others => format!("{shown} and {others} more"),
     }
 }
 

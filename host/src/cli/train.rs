@@ -229,8 +229,5 @@ fn print_set_points(table: &Table, points: &[SetPoint]) -> anyhow::Result<()> {
 /// Names for one line: a very long list is cut.
 fn list(names: &[String]) -> String {
     const SHOWN: usize = 24;
-    match names.split_at_checked(SHOWN) {
-        Some((shown, rest @ [_, ..])) => format!("{} and {} more", shown.join(", "), rest.len()),
-        _ => names.join(", "),
-    }
+    smolfit::internal::abridged(names.iter().cloned(), SHOWN)
 }

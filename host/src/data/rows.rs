@@ -6,7 +6,7 @@ use rand::{Rng, SeedableRng};
 
 use super::hold_out::correlation_time;
 use super::set_points::{SetPoints, is_sparse};
-use crate::math::surface::sample::Sample;
+use crate::math::minibatches::Minibatches;
 use crate::math::{Matrix, correlation};
 
 /// Rows in the file's units and order.
@@ -95,12 +95,12 @@ impl Data {
     }
 
     /// These rows, which are standardised, in batches in their order.
-    pub fn in_batches(&self) -> Sample {
-        Sample::ordered(&self.inputs, &self.targets)
+    pub fn in_batches(&self) -> Minibatches {
+        Minibatches::ordered(&self.inputs, &self.targets)
     }
 
     /// These rows, which are standardised, in batches in a random order.
-    pub fn in_shuffled_batches(&self, rng: &mut impl Rng) -> Sample {
-        Sample::shuffled(&self.inputs, &self.targets, rng)
+    pub fn in_shuffled_batches(&self, rng: &mut impl Rng) -> Minibatches {
+        Minibatches::shuffled(&self.inputs, &self.targets, rng)
     }
 }

@@ -143,8 +143,8 @@ impl Terms {
         let (weights, score) = lowest(ridges).ok_or(FitError::NotFinite)?;
 
         let coefficients = Matrix::from_fn(self.count, targets.ncols(), |term, target| {
-            let offset = if term == 0 { scales.target_offsets[target] } else { 0.0 };
-            offset + scales.target_units[target] * weights[(term, target)]
+            let offset = if term == 0 { scales.targets[target].offset } else { 0.0 };
+            offset + scales.target_unit(target) * weights[(term, target)]
         });
         let fit = Fit::new(FamilyId::POLYNOMIAL, self.inputs.clone(), |writer| {
             writer.put(&grids[..]);

@@ -6,7 +6,7 @@ use smolfit_core::scaling::Summary;
 use super::Fit;
 use crate::data::{Data, Yardstick};
 use crate::error::{Obstacle, Result};
-use crate::math::{Matrix, summaries};
+use crate::math::{Matrix, PairedDifference, order_statistic, summaries};
 use crate::model::{Score, Tally};
 
 /// An error below this share of a target's deviation is `f32` rounding, and counts as that much.
@@ -114,7 +114,7 @@ impl Errors {
             let pairs = own.iter().zip(others).zip(&means);
             pairs.map(|((own, other), means)| own / means.0 - other / means.1).sum::<f64>()
         });
-        Summary::of(differences).deviation / (2 * means.len()) as f64 / (self.rows() as f64).sqrt()
+        PairedDifference::of_rows(differences).standard_error / (2 * means.len()) as f64
     }
 
     /// The score of one `target`, and what the model records of it. These rows set the interval,
@@ -135,9 +135,8 @@ impl Errors {
             let errors = pairs.clone().map(|(predicted, measured)| {
                 (predicted - measured).abs() / yardstick.unit(predicted)
             });
-            let mut errors: Vec<f64> = errors.collect();
-            let rank = (9 * (errors.len() + 1)).div_ceil(10).min(errors.len());
-            *errors.select_nth_unstable_by(rank - 1, f64::total_cmp).1 as f32
+            let rank = (9 * (self.rows() + 1)).div_ceil(10).min(self.rows());
+            order_statistic(errors.collect(), rank - 1) as f32
         };
         let output = Output::validated(span, score.rmse as f32, interval(Yardstick::default()));
         let relative = score.relative_rmse.map_or(Relative::NONE, |rmse| Relative {

@@ -1,5 +1,6 @@
 //! What training asks of a family, and what a family hands back.
 
+mod affine;
 mod convex;
 mod errors;
 mod family;
@@ -12,6 +13,7 @@ mod settings;
 mod size_limit;
 pub(crate) mod spline;
 
+pub(crate) use affine::Affine;
 pub(crate) use convex::held_out_sets;
 pub(crate) use errors::{Errors, Miss};
 pub use family::Progress;

@@ -5,8 +5,9 @@ use smolfit_core::model::fixed::Grid;
 use smolfit_core::model::spline::Shape;
 use zerocopy::IntoBytes;
 
-use crate::math::Matrix;
+use super::Affine;
 use crate::math::spline::{Samples, Spline};
+use crate::math::{Matrix, Quantiles};
 
 /// Half an output's range has up to this many bits, which leaves room to extrapolate.
 const OUTPUT_BITS: u32 = 26;
@@ -15,11 +16,8 @@ const OUTPUT_BITS: u32 = 26;
 /// as well as any other, up to four or five decades.
 pub(crate) fn input_grid(range: [f64; 2], values: impl Iterator<Item = f64>) -> Grid {
     const STRETCHES: usize = 32;
-    let mut values: Vec<f64> = values.collect();
-    values.sort_by(f64::total_cmp);
-    let marks: Vec<f64> =
-        (0..=STRETCHES).map(|mark| values[mark * (values.len() - 1) / STRETCHES]).collect();
-    let widths = marks.array_windows().map(|[a, b]| b - a).filter(|&width| width > 0.0);
+    let edges = Quantiles::new(values).edges(STRETCHES);
+    let widths = edges.array_windows().map(|[a, b]| b - a);
     let crowding = (range[1] - range[0]) / widths.fold(f64::INFINITY, f64::min);
     grid(range, (crowding.log2() as u32 + 14).clamp(19, OUTPUT_BITS))
 }
@@ -47,18 +45,14 @@ impl Values<'_> {
     /// These values on the grids of their inputs and their output, free of noise and of trends.
     pub fn samples(&self, inputs: &[Grid], output: Grid) -> Samples {
         let code = |input: usize, value: f64| f64::from(inputs[input].scale(value as f32));
-        let per_unit = 2_f64.powi(output.fraction_bits().into());
+        let step = Affine::of(output).step;
         Samples {
             inputs: Matrix::from_fn(self.inputs.rows(), inputs.len(), |row, input| {
                 code(input, self.inputs[(row, input)])
             }),
-            targets: self.targets.iter().map(|target| target * per_unit).collect(),
+            targets: self.targets.iter().map(|target| target / step).collect(),
             // Rounding alone may cost a few codes.
-            weights: self
-                .negligible
-                .iter()
-                .map(|error| (error * per_unit).max(4.0).recip())
-                .collect(),
+            weights: self.negligible.iter().map(|error| (error / step).max(4.0).recip()).collect(),
             ranges: self
                 .ranges
                 .iter()

@@ -2,8 +2,10 @@
 
 pub(crate) mod convex;
 pub(crate) mod elimination;
+pub(crate) mod lanes;
 pub(crate) mod linalg;
 mod matrix;
+pub(crate) mod minibatches;
 pub(crate) mod monte_carlo;
 mod search;
 pub(crate) mod simd;
@@ -15,4 +17,6 @@ pub(crate) mod transform;
 
 pub use matrix::Matrix;
 pub(crate) use search::{LogGrid, lowest};
-pub(crate) use statistics::{correlation, percentile, range, summaries};
+pub(crate) use statistics::{
+    PairedDifference, Quantiles, correlation, order_statistic, percentile, range, summaries,
+};

@@ -6,9 +6,9 @@ use smolfit_core::model::{Compact, FamilyId, Span};
 use smolfit_core::vector::dot;
 
 use crate::error::Result;
-use crate::fit::Fit;
 use crate::fit::pilot::TrainingSet;
-use crate::math::surface::lanes::{BATCH, flat};
+use crate::fit::{Affine, Fit};
+use crate::math::lanes::{BATCH, flat};
 use crate::math::surface::marquardt::F32_ROUNDING;
 use crate::math::surface::{Size, Surface};
 
@@ -57,19 +57,6 @@ impl Format {
     }
 }
 
-/// How a body sees one input: as (value − origin) / step.
-#[derive(Clone, Copy)]
-struct Reading {
-    origin: f64,
-    step: f64,
-}
-
-impl Reading {
-    fn of(self, value: f64) -> f64 {
-        (value - self.origin) / self.step
-    }
-}
-
 /// A surface's function from readings to targets in the file's units, in rows as they are stored.
 struct Numbers {
     shape: Shape,
@@ -81,16 +68,12 @@ struct Numbers {
 }
 
 impl Numbers {
-    fn new(surface: &Surface, training: &TrainingSet, readings: &[Reading]) -> Self {
+    fn new(surface: &Surface, training: &TrainingSet, readings: &[Affine]) -> Self {
         let (size, scales) = (&surface.size, &training.scales);
         // A standardised input is gain · reading + shift.
         let (gains, shifts): (Vec<f64>, Vec<f64>) = (size.inputs.iter().zip(readings))
-            .map(|(&input, reading)| {
-                (
-                    scales.inputs[input].factor * reading.step,
-                    scales.inputs[input].apply(reading.origin),
-                )
-            })
+            .map(|(&input, reading)| reading.then(scales.inputs[input]))
+            .map(|standardised| (standardised.step, standardised.origin))
             .unzip();
         let rewrite = |row: &[f32]| -> (Vec<f64>, f64) {
             let row: Vec<f64> = row.iter().copied().map(f64::from).collect();
@@ -101,9 +84,8 @@ impl Numbers {
         };
         let (axes, axis_shifts): (Vec<_>, Vec<_>) = surface.axes().map(rewrite).unzip();
         let planes = surface.planes().enumerate().map(|(output, plane)| {
-            let ((slopes, shift), unit) = (rewrite(plane), scales.target_units[output]);
-            let offset =
-                scales.target_offsets[output] + unit * (shift + f64::from(plane[slopes.len()]));
+            let ((slopes, shift), unit) = (rewrite(plane), scales.target_unit(output));
+            let offset = scales.target_value(output, shift + f64::from(plane[slopes.len()]));
             slopes.iter().map(|slope| slope * unit).chain([offset]).collect()
         });
         let centres = surface.centres().map(|(geometry, heights)| {
@@ -111,14 +93,8 @@ impl Numbers {
                 .iter()
                 .zip(&axis_shifts)
                 .flat_map(|(&[c, s], shift)| [f64::from(c) - shift, s.abs().into()]);
-            geometry
-                .chain(
-                    heights
-                        .iter()
-                        .zip(&scales.target_units)
-                        .map(|(&height, unit)| f64::from(height) * unit),
-                )
-                .collect()
+            let height = |(output, &height)| f64::from(height) * scales.target_unit(output);
+            geometry.chain(heights.iter().enumerate().map(height)).collect()
         });
         Self {
             shape: Shape { centres: size.centres as u16, axes: size.axes as u8, has_gaps: 0 },
@@ -161,11 +137,11 @@ impl Numbers {
         let reach = 1.001 * largest(heights.chain(slopes.iter().map(|slope| slope * one)));
         let span = Span { low: (offset[0] - reach) as f32, high: (offset[0] + reach) as f32 };
         let grid = Grid::spanning(span, i16::BITS - 1 + Compact::BUMP_BITS - Compact::WEIGHT_BITS);
-        let code = reading(grid);
-        offset[0] = code.of(offset[0]) * dropped / one;
-        slopes.iter_mut().for_each(|slope| *slope *= dropped / code.step);
+        let codes = Affine::of(grid);
+        offset[0] = codes.code(offset[0]) * dropped / one;
+        slopes.iter_mut().for_each(|slope| *slope *= dropped / codes.step);
         for (centre, mean_bump) in self.centres.iter_mut().zip(mean_bumps) {
-            centre[place] *= dropped / one / code.step;
+            centre[place] *= dropped / one / codes.step;
             // The roundings of wide bumps would add up to a bias.
             offset[0] += (centre[place] - centre[place].round()) * mean_bump;
         }
@@ -199,16 +175,10 @@ fn largest(numbers: impl Iterator<Item = f64>) -> f64 {
     numbers.map(f64::abs).fold(0.0, f64::max)
 }
 
-fn reading(grid: Grid) -> Reading {
-    let step = 0.5_f64.powi(grid.fraction_bits().into());
-    Reading { origin: f64::from(grid.origin()) * step, step }
-}
-
 fn in_floats(surface: &Surface, training: &TrainingSet) -> Result<Fit> {
     let origins =
         surface.size.inputs.iter().map(|&input| training.scales.inputs[input].offset as f32);
-    let readings: Vec<_> =
-        origins.clone().map(|origin| Reading { origin: origin.into(), step: 1.0 }).collect();
+    let readings: Vec<_> = origins.clone().map(Affine::centred_on).collect();
     let numbers = Numbers::new(surface, training, &readings);
     Fit::new(FamilyId::COMPACT_F32, numbers.inputs.clone(), |writer| {
         writer.floats(origins.clone());
@@ -220,14 +190,14 @@ fn in_floats(surface: &Surface, training: &TrainingSet) -> Result<Fit> {
 fn in_integers(surface: &Surface, training: &TrainingSet) -> Result<Fit> {
     let spans = surface.size.inputs.iter().map(|&input| training.ranges[input]);
     let mut grids: Vec<Grid> = spans.map(Grid::for_input).collect();
-    let readings: Vec<Reading> = grids.iter().copied().map(reading).collect();
+    let readings: Vec<Affine> = grids.iter().copied().map(Affine::of).collect();
     let mut numbers = Numbers::new(surface, training, &readings);
 
     let (mut reaches, mut codes) = (vec![0.0_f64; surface.size.axes], Vec::new());
     for row in training.data.inputs.iter_rows() {
         codes.clear();
         codes.extend(
-            numbers.inputs.iter().zip(&readings).map(|(&input, reading)| reading.of(row[input])),
+            numbers.inputs.iter().zip(&readings).map(|(&input, reading)| reading.code(row[input])),
         );
         reaches
             .iter_mut()

@@ -49,10 +49,8 @@ pub(super) fn fit(
     fitted.expansion.weights = Mat::from_fn(weights.nrows(), targets, |centre, target| {
         weights[(centre, target)] - intercepts[target] * weights[(centre, targets)]
     });
-    for ((offset, unit), intercept) in
-        scales.target_offsets.iter_mut().zip(&scales.target_units).zip(intercepts)
-    {
-        *offset += unit * intercept;
+    for (target, intercept) in intercepts.into_iter().enumerate() {
+        scales.recentre(target, intercept);
     }
     Ok((fitted, tuning))
 }

@@ -99,7 +99,9 @@ impl Expansion {
                     .col_iter()
                     .flat_map(|column| column.iter().copied())
                     .collect(),
-                units: scales.target_units.iter().map(|unit| unit * term.variance).collect(),
+                units: (0..scales.targets.len())
+                    .map(|at| scales.target_unit(at) * term.variance)
+                    .collect(),
                 squared_reach,
             }
         })
@@ -138,7 +140,8 @@ pub(super) fn ship(
     });
     let terms = terms.collect::<Result<Vec<_>>>()?;
     let mut fit = Fit::new(FamilyId::KERNEL_SUM, inputs, |writer| {
-        kernel_sum::write(writer, &scales.target_offsets, &terms)
+        let offsets: Vec<f64> = scales.targets.iter().map(|target| target.offset).collect();
+        kernel_sum::write(writer, &offsets, &terms)
     })?;
     let used = expansions.iter().map(|expansion| expansion.used_centres().len());
     fit.findings.nonzero_weights = Some(used.sum());

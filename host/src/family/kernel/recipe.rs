@@ -46,7 +46,7 @@ fn together(job: Job<'_>, learner: &mut Learner, data: &Data) -> Result<Fit> {
         choice::plain(job, &data)?
     };
     data.inputs = data.inputs.select_columns(&inputs);
-    scales.inputs = inputs.iter().map(|&input| scales.inputs[input]).collect();
+    scales.keep_inputs(&inputs);
 
     let (method, mut tuning) = (options.method.unwrap_or(Method::Ridge), None);
     let Fitted { expansion, hyperparameters, notices, curve } = match method {
@@ -69,7 +69,7 @@ fn together(job: Job<'_>, learner: &mut Learner, data: &Data) -> Result<Fit> {
         fit.summary.push(format!("{} learned from the rows", covariance.learned_parts()));
     }
     if let Some(tuning) = tuning {
-        tuning.report(scales.target_units[0], &mut fit);
+        tuning.report(scales.target_unit(0), &mut fit);
     }
     Ok(fit)
 }

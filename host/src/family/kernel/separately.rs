@@ -42,7 +42,7 @@ pub(super) fn fit(job: Job<'_>, learners: &mut [Learner], data: &Data) -> Result
         let sources: Vec<_> = all.iter().map(|input| inputs.binary_search(input).ok()).collect();
         expansion.embedded(&sources, target, parts.len())
     });
-    scales.inputs = all.iter().map(|&input| scales.inputs[input]).collect();
+    scales.keep_inputs(&all);
     let mut fit = ship(&expansions.collect::<Vec<_>>(), &data.select_inputs(&all), &scales, all)?;
     fit.findings.method = Some(Method::Ridge.into());
     fit.summary.push("ridge, with a kernel learned for each target".into());

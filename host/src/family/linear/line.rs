@@ -24,17 +24,13 @@ pub struct Units {
 
 impl Units {
     pub fn line(&self, target: usize, problem: &LeastSquares<'_>, weights: &[f64]) -> Line {
-        let unit = self.scales.target_units[target];
+        let unit = self.scales.target_unit(target);
         let mut slopes = vec![0.0; self.order.len()];
         for (&input, weight) in self.order.iter().zip(problem.subset.unscaled(weights)) {
             // Adding zero turns −0 into 0.
             slopes[input] = weight * self.scales.inputs[input].factor * unit + 0.0;
         }
-        Line {
-            target,
-            offset: self.scales.target_offsets[target] + unit * problem.offset(weights),
-            slopes,
-        }
+        Line { target, offset: self.scales.target_value(target, problem.offset(weights)), slopes }
     }
 
     /// The line's value where every column of the file is zero.

@@ -148,7 +148,7 @@ impl<'a> Named<'a> {
                     Measure::Time => used.time = Some(position),
                 }
                 if let Some(tuning) = outcome.tuning {
-                    tuning.report(units.scales.target_units[0], &mut fit);
+                    tuning.report(units.scales.target_unit(0), &mut fit);
                 }
             }
         }

@@ -2,12 +2,12 @@
 
 use rayon::prelude::*;
 use smolfit_core::descent::Rule;
-use smolfit_core::scaling::Summary;
 
 use super::design::LeastSquares;
 use super::plan::Plan;
 use super::walker;
 use crate::error::Result;
+use crate::math::PairedDifference;
 
 /// Positions that folds pass between two looks at their total, which keeps the threads busy.
 const STRIDE: usize = 4;
@@ -78,8 +78,8 @@ impl Trial {
         let [own, others] =
             [self, other].map(|trial| trial.losses(trial.best_position(except), except));
         let gains: Vec<_> = others.zip(own).map(|(other, own)| other - own).collect();
-        let Summary { mean, deviation, .. } = Summary::of(gains.iter().copied());
-        mean > deviation / ((gains.len() - 1).max(1) as f64).sqrt()
+        let gain = PairedDifference::of_folds(&gains);
+        gain.mean > gain.standard_error
     }
 
     /// Among near ties for the least loss this is the earliest, and so the sparsest.

@@ -160,8 +160,7 @@ impl Task<'_> {
                 target: self.index,
                 position: position * unit,
                 is_chosen: at == before,
-                held_out_rmse: error
-                    .map(|error| error * self.units.scales.target_units[self.index]),
+                held_out_rmse: error.map(|error| error * self.units.scales.target_unit(self.index)),
                 intercept: self.units.intercept(&line, self.job.schema),
                 coefficients: line.slopes.clone(),
             });

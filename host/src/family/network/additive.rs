@@ -8,7 +8,7 @@ use super::components::{Explanation, groups};
 use super::net::Net;
 use super::options::{pace, starting_units, strength};
 use super::pruning::{Candidate, Pruning, adaptive_cost, search};
-use super::sample::Split;
+use super::split::Split;
 use super::trainer::{Pace, Penalty, Trainer};
 use super::{Design, Found, Polish, Rows, ship};
 use crate::data::Data;
@@ -40,7 +40,7 @@ impl Design for Additive<'_> {
     fn search(&self, data: &Data, split: &Split) -> Result<Found> {
         let stages = Stages { design: self, data, split };
         let chosen = search(&stages, self.lambda, self.job.progress);
-        let (steps, penalty) = (split.train.steps(1000), stages.faint_ridge(&chosen));
+        let (steps, penalty) = (split.steps(1000), stages.faint_ridge(&chosen));
         Ok(chosen.found(Polish { steps, pace: self.pace.times(0.2), penalty }))
     }
 

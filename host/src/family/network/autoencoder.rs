@@ -5,7 +5,7 @@ use smolfit_core::model::network::Activation::{Linear, Tanh};
 use super::net::Net;
 use super::options::{pace, starting_units, strength};
 use super::pruning::{Candidate, Pruning, adaptive_cost, search};
-use super::sample::Split;
+use super::split::Split;
 use super::trainer::{Pace, Penalty, Trainer};
 use super::{Design, Found, Polish, Rows, paths, ship};
 use crate::data::Data;
@@ -45,7 +45,7 @@ impl<'a> PathLasso<'a> {
 impl Design for PathLasso<'_> {
     fn search(&self, data: &Data, split: &Split) -> Result<Found> {
         let chosen = search(&Stages { design: self, data, split }, self.lambda, self.job.progress);
-        let (steps, pace) = (split.train.steps(800), self.pace.times(0.3));
+        let (steps, pace) = (split.steps(800), self.pace.times(0.3));
         Ok(chosen.found(Polish { steps, pace, penalty: Penalty::Ridge(0.0) }))
     }
 

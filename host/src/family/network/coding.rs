@@ -5,11 +5,14 @@ use smolfit_core::model::network::{
     Activation, BIAS_BITS, LayerParts, TANH_INPUT_BITS, TANH_OUTPUT_BITS, Weight, write_stack,
 };
 use smolfit_core::model::{Span, Writer};
+use smolfit_core::scaling::Scaling;
 
 use super::net::{Layer, Net};
 use super::pass::sweep;
-use super::sample::Sample;
 use crate::data::{Data, Scales};
+use crate::fit::Affine;
+use crate::math::lanes::flat;
+use crate::math::minibatches::Minibatches;
 use crate::math::summaries;
 
 /// Output codes span this many bits, which is finer than 16-bit weights can be right to.
@@ -17,68 +20,47 @@ const OUTPUT_BITS: u32 = 17;
 /// A relu unit's largest output in training is stored as this. It saturates at four times as much.
 const RELU_PEAK: f64 = 8192.0;
 
-/// How a stored number v stands for one of the trainer's: v · `step` + `base`.
-#[derive(Clone, Copy, Debug)]
-struct Coding {
-    step: f64,
-    base: f64,
-}
-
-impl Coding {
-    fn steps_of(step: f64) -> Self {
-        Self { step, base: 0.0 }
-    }
-}
-
 /// An input or output of a network.
 #[derive(Clone, Copy, Debug)]
 pub struct Port {
-    /// The trainer's number is (value − `offset`) · `factor`.
-    pub offset: f64,
-    pub factor: f64,
+    /// From a value to the trainer's number.
+    pub scaling: Scaling<f64>,
     pub grid: Grid,
 }
 
 impl Port {
     pub fn inputs(data: &Data, scales: &Scales) -> Vec<Self> {
-        let ports = summaries(&data.inputs).zip(&scales.inputs).map(|(summary, scaling)| Self {
-            offset: scaling.offset,
-            factor: scaling.factor,
-            grid: Grid::for_input(summary.into()),
-        });
+        let ports = summaries(&data.inputs)
+            .zip(&scales.inputs)
+            .map(|(summary, &scaling)| Self { scaling, grid: Grid::for_input(summary.into()) });
         ports.collect()
     }
 
     /// A constant target has an infinite factor, so that its output is the offset alone.
     pub fn outputs(data: &Data, scales: &Scales) -> Vec<Self> {
         let ports = summaries(&data.targets).enumerate().map(|(at, summary)| Self {
-            offset: scales.target_offsets[at],
-            factor: scales.target_units[at].recip(),
+            scaling: Scaling { factor: scales.target_unit(at).recip(), ..scales.targets[at] },
             grid: Grid::spanning(Span::from(summary), OUTPUT_BITS),
         });
         ports.collect()
     }
 
-    /// The value that code 0 stands for, and the step from one code to the next.
-    fn ruler(&self, is_integer: bool) -> (f64, f64) {
-        let step = 0.5_f64.powi(self.grid.fraction_bits().into());
-        if is_integer { (f64::from(self.grid.origin()) * step, step) } else { (0.0, 1.0) }
-    }
-
     fn centre(&self) -> f32 {
-        self.offset as f32
+        self.scaling.offset as f32
     }
 
     /// From what the first layer reads to the trainer's number.
-    fn reading(&self, is_integer: bool) -> Coding {
-        let (zero, step) = if is_integer { self.ruler(true) } else { (self.centre().into(), 1.0) };
-        Coding { step: step * self.factor, base: (zero - self.offset) * self.factor }
+    fn reading(&self, is_integer: bool) -> Affine {
+        let stored =
+            if is_integer { Affine::of(self.grid) } else { Affine::centred_on(self.centre()) };
+        stored.then(self.scaling)
     }
 
     /// From the trainer's number to what the last layer writes.
-    fn writing(&self, is_integer: bool) -> Coding {
-        let (zero, step) = self.ruler(is_integer);
-        Coding { step: 1.0 / (self.factor * step), base: (self.offset - zero) / step }
+    fn writing(&self, is_integer: bool) -> Affine {
+        let stored = if is_integer { Affine::of(self.grid) } else { Affine::steps_of(1.0) };
+        let Scaling { offset, factor } = self.scaling;
+        Affine { origin: stored.code(offset), step: 1.0 / (factor * stored.step) }
     }
 }
 
@@ -140,7 +122,7 @@ impl ScaledNetwork<'_> {
             } else {
                 let steps = self.hidden_steps(index, is_integer);
                 steps
-                    .map(|(sum, output)| (Coding::steps_of(1.0 / sum), Coding::steps_of(output)))
+                    .map(|(sum, output)| (Affine::steps_of(1.0 / sum), Affine::steps_of(output)))
                     .unzip()
             };
             let mut recoded = Vec::new();
@@ -149,8 +131,8 @@ impl ScaledNetwork<'_> {
             {
                 let links = unit.iter().map(|&weight| f64::from(weight)).zip(&reading);
                 recoded.extend(links.clone().map(|(weight, input)| weight * input.step * out.step));
-                let moved: f64 = links.map(|(weight, input)| weight * input.base).sum();
-                recoded.push((f64::from(unit[layer.inputs]) + moved) * out.step + out.base);
+                let moved: f64 = links.map(|(weight, input)| weight * input.origin).sum();
+                recoded.push((f64::from(unit[layer.inputs]) + moved) * out.step + out.origin);
             }
             reading = next_reading;
             recoded
@@ -193,14 +175,14 @@ fn quantise(parameters: &[f64], layer: &Layer, below: Activation) -> Option<(Vec
 }
 
 /// For each layer, the largest magnitude that each unit gives on `sample`.
-pub fn peaks(net: &Net, sample: &Sample) -> Vec<Vec<f32>> {
+pub fn peaks(net: &Net, sample: &Minibatches) -> Vec<Vec<f32>> {
     let mut peaks: Vec<_> = net.layers.iter().map(|layer| vec![0.0_f32; layer.units]).collect();
     if net.layers.iter().any(|layer| layer.activation == Activation::Relu) {
         sweep(net, sample, |pass, _| {
             for (index, peaks) in peaks.iter_mut().enumerate() {
                 for (peak, lanes) in peaks.iter_mut().zip(pass.values(index + 1)) {
                     // Magnitudes are ordered as their bits are, and integers vectorise.
-                    let bits = lanes.0.iter().map(|value| value.abs().to_bits());
+                    let bits = flat(lanes).iter().map(|value| value.abs().to_bits());
                     *peak = f32::from_bits(bits.fold(peak.to_bits(), u32::max));
                 }
             }

@@ -4,6 +4,7 @@ use super::Rows;
 use super::net::Net;
 use super::pass::sweep;
 use crate::fit::Fit;
+use crate::math::lanes::flat;
 use crate::model::components::{Term, components, widest, with_names};
 
 /// An input is a linear term if the slope along it varies by less than this share of its mean.
@@ -31,7 +32,7 @@ impl Explanation {
         sweep(net, rows.sample, |pass, count| {
             for target in 0..net.outputs() {
                 for (means, slopes) in means.iter_mut().zip(pass.slopes(net, target)) {
-                    for slope in slopes.0[..count].iter().copied().map(f64::from) {
+                    for slope in flat(slopes)[..count].iter().copied().map(f64::from) {
                         let terms =
                             means[target].iter_mut().zip([slope, slope.abs(), slope * slope]);
                         terms.for_each(|(mean, term)| *mean += term / rows.sample.rows as f64);
@@ -52,7 +53,7 @@ impl Explanation {
             linear,
             importance: means.iter().map(|targets| size(targets) / net.outputs() as f64).collect(),
             slopes: slopes
-                .map(|(targets, input)| targets[0][0] * input.factor * rows.scales.target_units[0])
+                .map(|(targets, input)| targets[0][0] * input.factor * rows.scales.target_unit(0))
                 .collect(),
         }
     }

@@ -14,8 +14,8 @@ mod paths;
 mod plain;
 mod products;
 mod pruning;
-mod sample;
 mod ship;
+mod split;
 #[cfg(test)]
 mod tests;
 mod trainer;
@@ -26,11 +26,12 @@ use std::sync::Arc;
 pub(crate) use widest::Widest;
 
 use self::net::Net;
-use self::sample::{Sample, Split};
+use self::split::{Split, all_rows};
 use self::trainer::{Pace, Penalty, Trainer};
 use crate::data::{Data, Scales, Table};
 use crate::error::{Error, Result, SettingsError, TrainError};
 use crate::fit::{Boxed, Candidate, Family, Fit, Hyperparameters, Job, SizeLimit, Training};
+use crate::math::minibatches::Minibatches;
 
 /// One kind of network: how to find it, and how to ship it.
 trait Design: Send + Sync {
@@ -65,7 +66,7 @@ struct Polish {
 struct Rows<'a> {
     data: &'a Data,
     scales: &'a Scales,
-    sample: &'a Sample,
+    sample: &'a Minibatches,
 }
 
 /// A network as the settings describe it.
@@ -77,7 +78,7 @@ impl<'a> Family<'a> for Named<'a> {
         let (mut found, scales) = self.search(&training.data)?;
         let (fit, named) = (self.finish(&mut found, &training.data, &scales)?, self.clone());
         Ok(Some(Candidate::new(fit, move |Training { data, .. }| {
-            if are_alike(&scales, &data.standardised(false).1) {
+            if are_alike(&scales, &Scales::of(data)) {
                 return named.finish(&mut found, data, &scales);
             }
             let (mut found, scales) = named.search(data)?;
@@ -88,13 +89,15 @@ impl<'a> Family<'a> for Named<'a> {
 
 impl Named<'_> {
     fn search(&self, data: &Data) -> Result<(Found, Scales)> {
-        let scales = data.standardised(false).1;
-        Ok((self.0.search(data, &Split::new(data, &scales))?, scales))
+        let scales = Scales::of(data);
+        let split = Split::new(&scales.apply(data));
+        Ok((self.0.search(data, &split)?, scales))
     }
 
     /// Polishes `found` on all of `data`, and ships it.
     fn finish(&self, found: &mut Found, data: &Data, scales: &Scales) -> Result<Fit> {
-        let rows = Rows { data, scales, sample: &Sample::whole(data, scales) };
+        let sample = &all_rows(&scales.apply(data));
+        let rows = Rows { data, scales, sample };
         let Polish { steps, pace, penalty } = &found.polish;
         found.net = Trainer::new(found.net.clone(), rows.sample).anneal(*steps, *pace, penalty);
         // Predicting the mean gives about 1.
@@ -111,11 +114,11 @@ impl Named<'_> {
 /// Whether weights learned under one scaling suit rows that call for another. They do not if the
 /// new rows hold wild values, or the only ones in which a column varies.
 fn are_alike(old: &Scales, new: &Scales) -> bool {
-    let sizes = |scales: &Scales| {
-        let factors = scales.inputs.iter().map(|input| input.factor);
-        factors.chain(scales.target_units.iter().copied()).collect::<Vec<_>>()
-    };
-    sizes(old).into_iter().zip(sizes(new)).all(|(old, new)| old.max(new) <= 1.5 * old.min(new))
+    /// Further training can make up for a spread that has changed by this factor.
+    const MOST_CHANGE: f64 = 1.5;
+    let columns = old.inputs.iter().zip(&new.inputs).chain(old.targets.iter().zip(&new.targets));
+    let mut factors = columns.map(|(old, new)| (old.factor, new.factor));
+    factors.all(|(old, new)| old.max(new) <= MOST_CHANGE * old.min(new))
 }
 
 fn diverged() -> Error {

@@ -6,8 +6,9 @@ use smolfit_core::model::network::Activation;
 use zerocopy::{transmute_mut, transmute_ref};
 
 use super::net::{Layer, Net};
-use super::products::{BATCH, Lanes, accumulate_outer, multiply, multiply_transposed};
-use super::sample::{Sample, copy_cyclic};
+use super::products::{accumulate_outer, multiply, multiply_transposed};
+use crate::math::lanes::{BATCH, Lanes, Vector, flat, flat_mut, splat};
+use crate::math::minibatches::Minibatches;
 use crate::math::simd::vectorised;
 
 /// A list of lanes for the inputs, and one for each layer's units.
@@ -31,9 +32,9 @@ impl Pass {
     pub fn new(net: &Net) -> Self {
         let widths =
             || [net.inputs()].into_iter().chain(net.layers.iter().map(|layer| layer.units));
-        let zeros = || widths().map(|width| vec![Lanes::ZERO; width]).collect();
+        let zeros = || widths().map(|width| vec![splat(0.0); width]).collect();
         Self {
-            values: widths().map(|width| vec![Lanes([1.0; BATCH]); width + 1]).collect(),
+            values: widths().map(|width| vec![splat(1.0); width + 1]).collect(),
             deltas: zeros(),
             slopes: zeros(),
             adjoints: zeros(),
@@ -42,10 +43,8 @@ impl Pass {
     }
 
     /// Runs the batch that starts at row `first`.
-    pub fn forward(&mut self, net: &Net, sample: &Sample, first: usize) {
-        for (lanes, column) in self.values[0].iter_mut().zip(&sample.inputs) {
-            copy_cyclic(column, first, &mut lanes.0);
-        }
+    pub fn forward(&mut self, net: &Net, sample: &Minibatches, first: usize) {
+        sample.copy_cyclic(first, 0, &mut self.values[0][..sample.inputs]);
         for (index, layer) in net.layers.iter().enumerate() {
             let (below, above) = self.values.split_at_mut(index + 1);
             let sums = &mut above[0][..layer.units];
@@ -56,15 +55,10 @@ impl Pass {
             );
         }
         let last = net.layers.len();
-        for ((errors, outputs), column) in
-            self.deltas[last].iter_mut().zip(&self.values[last]).zip(&sample.targets)
-        {
-            copy_cyclic(column, first, &mut errors.0);
-            errors
-                .0
-                .iter_mut()
-                .zip(&outputs.0)
-                .for_each(|(error, output)| *error = output - *error);
+        sample.copy_cyclic(first, sample.inputs, &mut self.deltas[last]);
+        for (errors, outputs) in self.deltas[last].iter_mut().zip(&self.values[last]) {
+            let pairs = flat_mut(errors).iter_mut().zip(flat(outputs));
+            pairs.for_each(|(error, output)| *error = output - *error);
         }
     }
 
@@ -78,7 +72,7 @@ impl Pass {
     pub fn backward(&mut self, net: &Net, jacobian: f32, gradient: &mut [f32]) {
         gradient.fill(0.0);
         if jacobian > 0.0 {
-            self.bends.iter_mut().for_each(|level| level.fill(Lanes::ZERO));
+            self.bends.iter_mut().for_each(|level| level.fill(splat(0.0)));
             (0..net.outputs())
                 .for_each(|output| self.penalise_slopes(net, output, jacobian, gradient));
         }
@@ -88,7 +82,7 @@ impl Pass {
             chain(layer.activation, &self.values[index + 1], deltas);
             if jacobian > 0.0 {
                 for (delta, bend) in deltas.iter_mut().zip(&self.bends[index + 1]) {
-                    delta.0.iter_mut().zip(&bend.0).for_each(|(delta, bend)| *delta += bend);
+                    flat_mut(delta).iter_mut().zip(flat(bend)).for_each(|(a, b)| *a += b);
                 }
             }
             accumulate_outer(
@@ -108,8 +102,8 @@ impl Pass {
     /// After [`Self::forward`], the derivative of `output` by each input.
     pub fn slopes(&mut self, net: &Net, output: usize) -> &[Lanes] {
         let top = &mut self.slopes[net.layers.len()];
-        top.fill(Lanes::ZERO);
-        top[output] = Lanes([1.0; BATCH]);
+        top.fill(splat(0.0));
+        top[output] = splat(1.0);
         for (index, layer) in net.layers.iter().enumerate().rev() {
             let (below, above) = self.slopes.split_at_mut(index + 1);
             chain(layer.activation, &self.values[index + 1], &mut above[0]);
@@ -123,7 +117,7 @@ impl Pass {
     fn penalise_slopes(&mut self, net: &Net, output: usize, strength: f32, gradient: &mut [f32]) {
         self.slopes(net, output);
         for (adjoint, slope) in self.adjoints[0].iter_mut().zip(&self.slopes[0]) {
-            adjoint.0 = slope.0.map(|slope| strength * slope);
+            *adjoint = slope.map(|slope| Vector::splat(strength) * slope);
         }
         for (index, layer) in net.layers.iter().enumerate() {
             let (below, above) = self.adjoints.split_at_mut(index + 1);
@@ -133,9 +127,10 @@ impl Pass {
             if layer.activation == Activation::Tanh {
                 // tanh″ = −2 tanh · tanh′, and the slope holds tanh′ already.
                 for (unit, bend) in self.bends[index + 1].iter_mut().enumerate() {
-                    for row in 0..BATCH {
-                        bend.0[row] -=
-                            2.0 * values[unit].0[row] * slopes[unit].0[row] * above[0][unit].0[row];
+                    let [value, slope, adjoint] =
+                        [&values[unit], &slopes[unit], &above[0][unit]].map(|lanes| flat(lanes));
+                    for (row, bend) in flat_mut(bend).iter_mut().enumerate() {
+                        *bend -= 2.0 * value[row] * slope[row] * adjoint[row];
                     }
                 }
             }
@@ -168,7 +163,7 @@ fn chain(activation: Activation, values: &[Lanes], derivatives: &mut [Lanes]) {
 
 /// Runs every row of `sample` forwards, and shows `visit` each batch with the number of its rows
 /// that are new.
-pub fn sweep(net: &Net, sample: &Sample, mut visit: impl FnMut(&mut Pass, usize)) {
+pub fn sweep(net: &Net, sample: &Minibatches, mut visit: impl FnMut(&mut Pass, usize)) {
     let mut pass = Pass::new(net);
     for first in (0..sample.rows).step_by(BATCH) {
         pass.forward(net, sample, first);
@@ -177,20 +172,20 @@ pub fn sweep(net: &Net, sample: &Sample, mut visit: impl FnMut(&mut Pass, usize)
 }
 
 /// Each row's mean squared error.
-pub fn squared_errors(net: &Net, sample: &Sample) -> Vec<f32> {
+pub fn squared_errors(net: &Net, sample: &Minibatches) -> Vec<f32> {
     let mut squares = Vec::with_capacity(sample.rows);
     sweep(net, sample, |pass, rows| {
-        let mut sums = Lanes::ZERO;
+        let mut sums = [0.0; BATCH];
         for errors in &pass.deltas[net.layers.len()] {
-            sums.0.iter_mut().zip(&errors.0).for_each(|(sum, error)| *sum += error * error);
+            sums.iter_mut().zip(flat(errors)).for_each(|(sum, error)| *sum += error * error);
         }
-        squares.extend(sums.0[..rows].iter().map(|sum| sum / net.outputs() as f32));
+        squares.extend(sums[..rows].iter().map(|sum| sum / net.outputs() as f32));
     });
     squares
 }
 
 /// The mean squared error, or infinity if training has diverged.
-pub fn loss(net: &Net, sample: &Sample) -> f32 {
+pub fn loss(net: &Net, sample: &Minibatches) -> f32 {
     mean(&squared_errors(net, sample)).min(f32::INFINITY)
 }
 

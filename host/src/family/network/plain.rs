@@ -6,13 +6,13 @@ use smolfit_core::model::network::Activation;
 use super::net::Net;
 use super::options::{pace, strength};
 use super::pass::squared_errors;
-use super::products::BATCH;
-use super::sample::Split;
+use super::split::Split;
 use super::trainer::{Penalty, Stopped, stop_early};
 use super::{Design, Found, Polish, Rows, diverged, ship};
 use crate::data::Data;
 use crate::error::Result;
 use crate::fit::{Fit, Hyperparameters, Job};
+use crate::math::lanes::BATCH;
 use crate::text::widened;
 
 /// The strengths of the Jacobian penalty to choose from.

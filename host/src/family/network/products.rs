@@ -1,20 +1,9 @@
 //! The three matrix products of a pass through a layer.
 
-use zerocopy::{FromBytes, Immutable, IntoBytes, transmute_mut, transmute_ref};
+use zerocopy::{transmute_mut, transmute_ref};
 
+use crate::math::lanes::{BATCH, Lanes};
 use crate::math::linalg::{Accum, MatMut, MatRef, Par, multiply_into};
-
-/// The rows in a batch.
-pub const BATCH: usize = 128;
-
-/// One number for each row of a batch, aligned for the widest vectors.
-#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable)]
-#[repr(C, align(64))]
-pub struct Lanes(pub [f32; BATCH]);
-
-impl Lanes {
-    pub const ZERO: Self = Self([0.0; BATCH]);
-}
 
 /// sums[u] = Σᵢ weights[u · stride + i] · inputs[i]
 pub fn multiply(sums: &mut [Lanes], weights: &[f32], stride: usize, inputs: &[Lanes]) {

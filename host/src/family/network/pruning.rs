@@ -4,9 +4,10 @@ use rayon::prelude::*;
 
 use super::net::Net;
 use super::pass::{mean, squared_errors};
-use super::sample::Split;
+use super::split::Split;
 use super::{Found, Polish};
 use crate::fit::{Hyperparameters, Progress};
+use crate::math::PairedDifference;
 use crate::text::widened;
 
 /// A pruned network, and how it does.
@@ -38,10 +39,9 @@ impl Candidate {
     /// Whether the held-out rows leave it plausible that this loses no more than `slack` to `best`:
     /// the excess, taken row by row, is within a standard error of that.
     fn rivals(&self, best: &Self, slack: f32) -> bool {
-        let gaps: Vec<f32> = self.errors.iter().zip(&best.errors).map(|(a, b)| a - b).collect();
-        let gap = mean(&gaps);
-        let variance = mean(&gaps.iter().map(|each| (each - gap).powi(2)).collect::<Vec<_>>());
-        gap <= slack + (variance / gaps.len() as f32).sqrt()
+        let gaps = self.errors.iter().zip(&best.errors).map(|(a, b)| f64::from(a - b));
+        let gap = PairedDifference::of_rows(gaps);
+        gap.mean <= f64::from(slack) + gap.standard_error
     }
 }
 

@@ -3,7 +3,7 @@
 use smolfit_core::model::autoencoder::write_head;
 use smolfit_core::model::fixed::Grid;
 use smolfit_core::model::{FamilyId, Span};
-use smolfit_core::scaling::Summary;
+use smolfit_core::scaling::{Scaling, Summary};
 
 use super::coding::{Port, ScaledNetwork, peaks};
 use super::net::Net;
@@ -11,6 +11,8 @@ use super::pass::{squared_errors, sweep};
 use super::{Found, Rows};
 use crate::error::{Result, TrainError};
 use crate::fit::{Errors, Fit, Precision};
+use crate::math::lanes::flat;
+use crate::math::{Matrix, order_statistic};
 
 /// 16 bits must keep each target's squared error within this factor of that in `f32`.
 const ROUNDING_TOLERANCE: f64 = 1.01;
@@ -64,7 +66,7 @@ pub fn autoencoder(found: &Found, rows: &Rows<'_>, precision: Option<Precision>)
         linear_inputs: &[],
     };
     // Training rows flatter the fit, and a few held-out ones can miss the tail.
-    let errors = [found.errors.clone(), squared_errors(net, rows.sample)];
+    let errors = [&found.errors[..], &squared_errors(net, rows.sample)];
     let error_limit = errors.map(percentile_99).into_iter().fold(0.0, f32::max).sqrt();
     let factors: Vec<f32> = rows.scales.inputs.iter().map(|input| input.factor as f32).collect();
     let fit = |family, halves: [super::coding::Body<'_>; 2]| {
@@ -84,7 +86,7 @@ fn latent_ports(net: &Net, rows: &Rows<'_>) -> impl Iterator<Item = (Port, Span)
     let mut columns = vec![Vec::new(); net.layers[1].units];
     sweep(net, rows.sample, |pass, count| {
         for (column, lanes) in columns.iter_mut().zip(pass.values(2)) {
-            column.extend_from_slice(&lanes.0[..count]);
+            column.extend_from_slice(&flat(lanes)[..count]);
         }
     });
     columns.into_iter().map(|column| {
@@ -93,14 +95,15 @@ fn latent_ports(net: &Net, rows: &Rows<'_>) -> impl Iterator<Item = (Port, Span)
         // The margin keeps the extreme training rows in range after rounding.
         let end = |value: f64, margin: f64| ((value - summary.mean) / deviation + margin) as f32;
         let span = Span { low: end(summary.low, -0.01), high: end(summary.high, 0.01) };
-        let offset = -summary.mean / deviation;
-        (Port { offset, factor: deviation, grid: Grid::for_input(span) }, span)
+        let scaling = Scaling { offset: -summary.mean / deviation, factor: deviation };
+        (Port { scaling, grid: Grid::for_input(span) }, span)
     })
 }
 
-fn percentile_99(mut values: Vec<f32>) -> f32 {
-    let rank = (99 * values.len()).div_ceil(100) - 1;
-    *values.select_nth_unstable_by(rank, f32::total_cmp).1
+/// It rounds up, so that at most 1% of the `values` are above it however few they are.
+fn percentile_99(values: &[f32]) -> f32 {
+    let rank = (99 * values.len()).div_ceil(100);
+    order_statistic(values.iter().copied().map(f64::from).collect(), rank - 1) as f32
 }
 
 /// The format that was asked for, or else 16 bits unless that loses accuracy.
@@ -122,7 +125,7 @@ fn choose(
     let (rounded, exact) =
         (Errors::of(&narrow, &data)?.predicted, Errors::of(&wide, &data)?.predicted);
     let is_as_good = (0..data.targets.columns()).all(|target| {
-        let error = |predicted: &crate::math::Matrix| -> f64 {
+        let error = |predicted: &Matrix| -> f64 {
             predicted
                 .column(target)
                 .zip(data.targets.column(target))

@@ -6,8 +6,10 @@ use smolfit_core::model::network::Activation::{self, Linear, Relu, Tanh};
 
 use super::net::Net;
 use super::paths;
-use super::sample::Sample;
 use super::trainer::{Penalty, Trainer};
+use crate::math::Matrix;
+use crate::math::lanes::flat;
+use crate::math::minibatches::Minibatches;
 
 /// A batch holds a whole number of copies of these, so its mean is theirs.
 const ROWS: usize = 8;
@@ -55,13 +57,14 @@ fn path_strengths(net: &Net, parameters: &[f64]) -> Vec<f64> {
     (0..net.inputs() * latents).map(|path| strength(path / latents, path % latents)).collect()
 }
 
-fn loss(net: &Net, parameters: &[f64], sample: &Sample, penalty: &Penalty) -> f64 {
+fn loss(net: &Net, parameters: &[f64], sample: &Minibatches, penalty: &Penalty) -> f64 {
     let mut sum = 0.0;
+    let batch = sample.batches().next().unwrap();
     for row in 0..ROWS {
-        let inputs: Vec<f64> = sample.inputs.iter().map(|column| column[row].into()).collect();
-        for (target, column) in sample.targets.iter().enumerate() {
+        let inputs: Vec<f64> = batch.inputs.iter().map(|column| flat(column)[row].into()).collect();
+        for (target, column) in batch.targets.iter().enumerate() {
             let output = |inputs: &[f64]| outputs(net, parameters, inputs)[target];
-            sum += (output(&inputs) - f64::from(column[row])).powi(2);
+            sum += (output(&inputs) - f64::from(flat(column)[row])).powi(2);
             if let &Penalty::Jacobian(lambda) = penalty {
                 let squares = (0..inputs.len()).map(|at| slope(output, &inputs, at, 1e-5).powi(2));
                 sum += f64::from(lambda) * squares.sum::<f64>();
@@ -98,8 +101,9 @@ fn check_gradient(
     for seed in 0..3 {
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
         let net = Net::random(3, shape, rng);
-        let mut columns = |count| (0..count).map(|_| numbers(ROWS, -1.5..1.5, rng)).collect();
-        let sample = Sample { inputs: columns(3), targets: columns(net.outputs()), rows: ROWS };
+        let mut columns =
+            |count| Matrix::new(count, numbers(count * ROWS, -1.5..1.5, rng)).map(f64::from);
+        let sample = Minibatches::ordered(&columns(3), &columns(net.outputs()));
         let penalty = penalty(&net, rng);
 
         let mut trainer = Trainer::new(net.clone(), &sample);

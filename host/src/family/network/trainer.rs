@@ -7,8 +7,9 @@ use smolfit_core::optimiser::{Method, Optimiser, cosine_decay};
 use super::net::Net;
 use super::pass::{Pass, loss};
 use super::paths;
-use super::products::BATCH;
-use super::sample::{Sample, Split};
+use super::split::Split;
+use crate::math::lanes::BATCH;
+use crate::math::minibatches::Minibatches;
 use crate::math::simd::vectorised;
 
 /// What is added to the mean squared error. Biases are never penalised.
@@ -50,7 +51,7 @@ impl Pace {
 /// A network in training. Links that were pruned at the start stay so.
 pub struct Trainer<'a> {
     pub net: Net,
-    sample: &'a Sample,
+    sample: &'a Minibatches,
     /// The first row of the next batch.
     cursor: usize,
     pass: Pass,
@@ -60,7 +61,7 @@ pub struct Trainer<'a> {
 }
 
 impl<'a> Trainer<'a> {
-    pub fn new(net: Net, sample: &'a Sample) -> Self {
+    pub fn new(net: Net, sample: &'a Minibatches) -> Self {
         let mut free = vec![1.0; net.parameters.len()];
         for link in net.links().flatten() {
             free[link] = f32::from(net.parameters[link] != 0.0);
@@ -154,7 +155,7 @@ impl<'a> Trainer<'a> {
 impl Split {
     /// [Anneals](Trainer::anneal) on the training rows, for `steps` scaled to their number.
     pub fn anneal(&self, net: Net, steps: usize, pace: Pace, penalty: &Penalty) -> Net {
-        Trainer::new(net, &self.train).anneal(self.train.steps(steps), pace, penalty)
+        Trainer::new(net, &self.train).anneal(self.steps(steps), pace, penalty)
     }
 }
 

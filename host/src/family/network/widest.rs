@@ -7,12 +7,13 @@ use super::net::Net;
 use super::options::pace;
 use super::pass::loss;
 use super::plain::{adam_rate, shape};
-use super::sample::Sample;
+use super::split::all_rows;
 use super::trainer::{Pace, Penalty, Trainer};
 use super::{Rows, ship};
 use crate::error::Result;
 use crate::fit::pilot::TrainingSet;
 use crate::fit::{Candidate, Family, Fit, Options, Precision, SizeLimit, Training};
+use crate::math::minibatches::Minibatches;
 
 /// Wider layers take longer to train than a budgeted fit should, and gain little.
 const WIDEST: usize = 64;
@@ -26,7 +27,7 @@ pub struct Widest {
     always_enters: bool,
     /// The activations still in the running. The first size limit settles it.
     activations: Vec<Activation>,
-    sample: Option<Sample>,
+    sample: Option<Minibatches>,
 }
 
 impl Widest {
@@ -72,11 +73,11 @@ impl Family<'_> for Widest {
             return Ok(None);
         }
         let Some(hidden) = self.hidden_layers(training, limit) else { return Ok(None) };
-        let sample = &*self.sample.get_or_insert_with(|| Sample::as_given(&training.practice));
+        let sample = &*self.sample.get_or_insert_with(|| all_rows(&training.practice));
         let pace = pace(&Options::default(), adam_rate(&hidden));
         let drafts = self.activations.par_iter().map(|&activation| {
-            let shape = shape(&hidden, activation, sample.targets.len());
-            let net = Net::random(sample.inputs.len(), &shape, &mut training.data.rng(74));
+            let shape = shape(&hidden, activation, sample.targets);
+            let net = Net::random(sample.inputs, &shape, &mut training.data.rng(74));
             let mut draft = Draft {
                 net,
                 variance: training.unexplained() as f32,
@@ -93,7 +94,7 @@ impl Family<'_> for Widest {
         // Weights that 16 bits cannot hold leave the room to other families.
         let fit = draft.ship(training, sample).ok();
         let refit = move |training: &Training| {
-            let sample = Sample::as_given(&training.studied().practice);
+            let sample = all_rows(&training.studied().practice);
             draft.train(&sample, 15_000);
             draft.ship(training.studied(), &sample)
         };
@@ -111,13 +112,13 @@ struct Draft {
 }
 
 impl Draft {
-    fn train(&mut self, sample: &Sample, steps: usize) {
+    fn train(&mut self, sample: &Minibatches, steps: usize) {
         let penalty = Penalty::prior(self.variance / 3.0, sample.rows);
         self.net = Trainer::new(self.net.clone(), sample).anneal(steps, self.pace, &penalty);
         self.variance = loss(&self.net, sample);
     }
 
-    fn ship(&self, training: &TrainingSet, sample: &Sample) -> Result<Fit> {
+    fn ship(&self, training: &TrainingSet, sample: &Minibatches) -> Result<Fit> {
         let rows = Rows {
             data: &training.data.select_inputs(&training.inputs),
             scales: &training.scales,

@@ -13,10 +13,10 @@ pub(crate) use training_set::{TrainingSet, trial};
 use crate::data::Data;
 use crate::error::Result;
 use crate::math::linalg::{Eigen, Par};
+use crate::math::minibatches::Minibatches;
 use crate::math::surface::fitter::Fitter;
 use crate::math::surface::marquardt::F32_ROUNDING;
 use crate::math::surface::relevance::{Relevance, covariance};
-use crate::math::surface::sample::Sample;
 use crate::math::surface::{Size, Surface};
 
 /// The most axes that a surface starts with.
@@ -84,7 +84,7 @@ impl Pilot {
         clear.map(|(input, _)| input).filter(|input| !kept.contains(input)).take(8).collect()
     }
 
-    fn fit(mut fitter: Fitter<'_>, inputs: Vec<usize>, held_out: &Sample) -> Result<Self> {
+    fn fit(mut fitter: Fitter<'_>, inputs: Vec<usize>, held_out: &Minibatches) -> Result<Self> {
         let (sample, rows) = (fitter.sample, fitter.sample.rows);
         fitter.sparsity = if inputs.len() > MOST_AXES { 1.0 } else { 0.0 };
         let mut surface = start(sample, inputs)?;
@@ -113,7 +113,7 @@ impl Pilot {
     }
 
     /// Drops inputs, the least useful first, down to the fewest with the lowest held-out error.
-    fn screen(&mut self, sample: &Sample, held_out: &Sample) {
+    fn screen(&mut self, sample: &Minibatches, held_out: &Minibatches) {
         let mut order = Relevance::new(&self.surface, sample).inputs;
         let mut surface = self.surface.clone();
         let mut lowest = surface.error(held_out, held_out.rows);
@@ -132,7 +132,7 @@ impl Pilot {
 ///
 /// If there can be an axis for each input, each stays as near its input as whitening allows, since
 /// a table's columns tend to be the directions that matter. If not, they are principal components.
-pub fn start(sample: &Sample, inputs: Vec<usize>) -> Result<Surface> {
+pub fn start(sample: &Minibatches, inputs: Vec<usize>) -> Result<Surface> {
     let count = inputs.len();
     let eigen = Eigen::new(covariance(sample, &inputs).as_ref(), Par::Seq)?;
     let gain = |variance: f64| ((1.0 + VARIANCE_FLOOR) / (variance + VARIANCE_FLOOR)).sqrt();

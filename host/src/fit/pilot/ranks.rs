@@ -1,7 +1,7 @@
 //! Measuring an input by where it stands among the training values.
 
 use crate::data::Data;
-use crate::math::Matrix;
+use crate::math::{Matrix, Quantiles};
 
 /// A warp of each input that spreads its values evenly, as a logarithm does for a skewed one.
 #[derive(Clone, Debug)]
@@ -11,31 +11,24 @@ pub struct Ranks {
 }
 
 impl Ranks {
-    const QUANTILES: usize = 16;
+    const PIECES: usize = 16;
+    /// An end piece can be steep, so a value beyond it is kept within this many deviations.
+    const REACH: f64 = 2.5;
 
     pub fn new(inputs: &Matrix) -> Self {
         let knots = (0..inputs.columns()).map(|input| {
-            let mut values: Vec<f64> = inputs.column(input).collect();
-            values.sort_by(f64::total_cmp);
-            let mut quantiles: Vec<f64> = (0..=Self::QUANTILES)
-                .map(|at| values[at * (values.len() - 1) / Self::QUANTILES])
-                .collect();
-            quantiles.dedup();
-            let knots = quantiles.into_iter().map(|quantile| {
-                let twice_rank = values.partition_point(|&value| value < quantile)
-                    + values.partition_point(|&value| value <= quantile);
-                // An even spread over ±√3 has a variance of 1.
-                [quantile, (twice_rank as f64 / values.len() as f64 - 1.0) * 3.0_f64.sqrt()]
-            });
-            knots.collect()
+            let quantiles = Quantiles::new(inputs.column(input));
+            // An even spread over ±√3 has a variance of 1.
+            let knot = |edge| [edge, (2.0 * quantiles.share_below(edge) - 1.0) * 3.0_f64.sqrt()];
+            quantiles.edges(Self::PIECES).into_iter().map(knot).collect()
         });
         Self { knots: knots.collect() }
     }
 
     pub fn apply(&self, data: &Data) -> Data {
         let inputs = Matrix::from_fn(data.rows(), self.knots.len(), |row, input| {
-            // An end piece can be steep, so a value beyond it is kept near.
-            follow::<0>(&self.knots[input], data.inputs[(row, input)]).clamp(-2.5, 2.5)
+            follow::<0>(&self.knots[input], data.inputs[(row, input)])
+                .clamp(-Self::REACH, Self::REACH)
         });
         data.with(inputs, data.targets.clone())
     }

@@ -13,10 +13,10 @@ use super::start;
 use crate::data::Data;
 use crate::error::Result;
 use crate::math::Matrix;
+use crate::math::lanes::{BATCH, flat, splat};
 use crate::math::simd::vectorised;
 use crate::math::surface::Surface;
 use crate::math::surface::fitter::Fitter;
-use crate::math::surface::lanes::{BATCH, flat, splat};
 use crate::math::surface::pass::set_closeness;
 
 /// The fewer the rows, the more a student owes to its teacher, and below this it gets a better one.

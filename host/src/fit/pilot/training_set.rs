@@ -10,8 +10,8 @@ use super::{Pilot, association};
 use crate::data::{Data, HoldOut, Scales};
 use crate::error::Result;
 use crate::math::Matrix;
+use crate::math::minibatches::Minibatches;
 use crate::math::surface::Surface;
-use crate::math::surface::sample::Sample;
 
 /// A small model learns nothing more from further rows.
 const MOST_ROWS: usize = 1 << 18;
@@ -33,7 +33,7 @@ pub struct TrainingSet {
     pub scales: Scales,
     /// For each of the inputs, its range.
     pub ranges: Vec<Span>,
-    pub sample: Sample,
+    pub sample: Minibatches,
     pub pilot: Pilot,
     teacher: Option<Teacher>,
 }
@@ -43,11 +43,11 @@ impl TrainingSet {
     pub fn new(data: Arc<Data>, held_out: &Data) -> Result<Self> {
         let offered = most_promising(&data);
         let (rows, mut scales) = data.sample(MOST_ROWS).select_inputs(&offered).standardised(false);
-        let mut pilot = Pilot::new(&rows, &standardise(held_out, &offered, &scales))?;
+        let mut pilot = Pilot::new(&rows, &scales.apply(&held_out.select_inputs(&offered)))?;
 
         let kept = std::mem::take(&mut pilot.surface.size.inputs);
         pilot.surface.size.inputs.extend(0..kept.len());
-        scales.inputs = kept.iter().map(|&input| scales.inputs[input]).collect();
+        scales.keep_inputs(&kept);
         let rows = rows.select_inputs(&kept);
         let taught = !pilot.quiet && rows.rows() < SELF_TAUGHT_ROWS;
         let teacher = taught.then(|| Teacher::new(&rows)).transpose()?;
@@ -57,7 +57,7 @@ impl TrainingSet {
 
     /// The training set for `data`, which holds these rows and more. It keeps every choice.
     pub fn extend(self, data: Arc<Data>) -> Self {
-        let rows = standardise(&data.sample(MOST_ROWS), &self.inputs, &self.scales);
+        let rows = self.scales.apply(&data.sample(MOST_ROWS).select_inputs(&self.inputs));
         let mut teacher = self.teacher;
         teacher.iter_mut().for_each(|teacher| teacher.learn(&rows));
         Self::assemble(data, self.inputs, rows, self.scales, self.pilot, teacher)
@@ -103,24 +103,12 @@ pub fn trial(data: &Data) -> Result<Option<(Vec<usize>, Matrix)>> {
     let train = data.select_rows(&fold.train);
     let offered = most_promising(&train);
     let (rows, scales) = train.select_inputs(&offered).standardised(false);
-    let held_out = standardise(&data.select_rows(&fold.held_out), &offered, &scales);
+    let held_out = scales.apply(&data.select_rows(&fold.held_out).select_inputs(&offered));
     let predicted = Pilot::new(&rows, &held_out)?.surface.predict(&held_out.in_batches());
     let predicted = Matrix::from_fn(held_out.rows(), predicted.columns(), |row, target| {
-        scales.target_offsets[target] + scales.target_units[target] * predicted[(row, target)]
+        scales.target_value(target, predicted[(row, target)])
     });
     Ok(Some((fold.held_out, predicted)))
-}
-
-/// These `inputs` of `data`, and its targets, on the given `scales`.
-fn standardise(data: &Data, inputs: &[usize], scales: &Scales) -> Data {
-    let targets = Matrix::from_fn(data.rows(), data.targets.columns(), |row, target| {
-        let (offset, unit) = (scales.target_offsets[target], scales.target_units[target]);
-        if unit > 0.0 { (data.targets[(row, target)] - offset) / unit } else { 0.0 }
-    });
-    let inputs = Matrix::from_fn(data.rows(), inputs.len(), |row, at| {
-        scales.inputs[at].apply(data.inputs[(row, inputs[at])])
-    });
-    data.with(inputs, targets)
 }
 
 /// As many inputs as there are rows to tell apart, in ascending order.

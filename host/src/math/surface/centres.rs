@@ -4,13 +4,13 @@ use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 use smolfit_core::vector::add_scaled;
 
-use super::lanes::{BATCH, Lanes, dot, flat, flat_mut, splat};
 use super::moments::Moments;
 use super::pass::set_closeness;
-use super::sample::Sample;
 use super::{Role, Surface};
 use crate::math::elimination::{Elimination, solve_ridge};
+use crate::math::lanes::{BATCH, Lanes, dot, flat, flat_mut, splat};
 use crate::math::linalg::Mat;
+use crate::math::minibatches::Minibatches;
 use crate::math::simd::vectorised;
 
 /// The rows on which a new centre is tried.
@@ -22,7 +22,13 @@ const FITTED_ROWS: usize = 4096;
 
 /// Adds centres until there are `count`. Each starts on a row, a little sharper than a centre that
 /// is there already, with `trust` times the heights that would take most off the errors.
-pub fn grow(surface: &mut Surface, count: usize, trust: f32, sample: &Sample, rng: &mut impl Rng) {
+pub fn grow(
+    surface: &mut Surface,
+    count: usize,
+    trust: f32,
+    sample: &Minibatches,
+    rng: &mut impl Rng,
+) {
     let (mut points, mut errors) = (Vec::new(), vec![Vec::new(); surface.size.outputs]);
     let skipped = rng.random_range(0..=sample.rows.saturating_sub(TRIAL_ROWS) / BATCH);
     surface.sweep(sample.first(sample.rows).skip(skipped).take(TRIAL_ROWS / BATCH), |pass, _| {
@@ -105,7 +111,7 @@ pub struct Heights {
 
 impl Heights {
     /// `noise` is the variance of the errors over the number of rows.
-    pub fn new(surface: &Surface, sample: &Sample, noise: f64) -> Self {
+    pub fn new(surface: &Surface, sample: &Minibatches, noise: f64) -> Self {
         let size = &surface.size;
         let features = size.centres + size.inputs.len() + 1;
         let mut moments = Moments::new(features + size.outputs);

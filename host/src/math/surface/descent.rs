@@ -4,10 +4,10 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 use smolfit_core::optimiser::{Method, Optimiser};
 
-use super::lanes::{BATCH, CHUNKS, Vector, WIDTH, flat};
 use super::pass::{Pass, Sink};
-use super::sample::Sample;
 use super::{Role, Surface};
+use crate::math::lanes::{BATCH, CHUNKS, Vector, WIDTH, flat};
+use crate::math::minibatches::Minibatches;
 use crate::math::simd::vectorised;
 
 const METHOD: Method = Method::Adam { momentum: 0.9, decay: 0.99 };
@@ -25,7 +25,7 @@ pub struct Descent {
 
 impl Descent {
     /// Lowers the squared error of `surface` on `sample`, plus the prior.
-    pub fn run(&self, surface: &mut Surface, sample: &Sample, rng: &mut impl Rng) {
+    pub fn run(&self, surface: &mut Surface, sample: &Minibatches, rng: &mut impl Rng) {
         let count = surface.parameters.len();
         let precisions: Vec<f32> = surface.size.roles().map(Role::precision).collect();
         let mut adam = Optimiser::new(METHOD, vec![[0.0; 2]; count]);

@@ -7,8 +7,8 @@ use super::centres::{Heights, grow};
 use super::descent::Descent;
 use super::marquardt::Marquardt;
 use super::relevance::Relevance;
-use super::sample::Sample;
 use super::{Size, Surface};
+use crate::math::minibatches::Minibatches;
 
 /// The rows on which two surfaces are compared.
 const COMPARED_ROWS: usize = 16_384;
@@ -24,7 +24,7 @@ pub type Capacity<'a> = &'a dyn Fn(&Size) -> f64;
 /// Rows, and a way to fit them.
 #[derive(Clone, Debug)]
 pub struct Fitter<'a> {
-    pub sample: &'a Sample,
+    pub sample: &'a Minibatches,
     /// See [`Descent::sparsity`].
     pub sparsity: f32,
     /// Fits by Levenberg-Marquardt if set; see [`Marquardt::rounding`].
@@ -34,7 +34,7 @@ pub struct Fitter<'a> {
 
 impl<'a> Fitter<'a> {
     /// Fits by Adam.
-    pub fn new(sample: &'a Sample, rng: Xoshiro256PlusPlus) -> Self {
+    pub fn new(sample: &'a Minibatches, rng: Xoshiro256PlusPlus) -> Self {
         Self { sample, sparsity: 0.0, rounding: None, rng }
     }
 

@@ -2,11 +2,11 @@
 //! that Adam never does, however collinear the inputs.
 
 use super::Surface;
-use super::lanes::{CHUNKS, Lanes, Vector, splat};
 use super::moments::Moments;
 use super::pass::Sink;
-use super::sample::Sample;
+use crate::math::lanes::{CHUNKS, Lanes, Vector, splat};
 use crate::math::linalg::{Mat, Par, cholesky, solve_cholesky};
+use crate::math::minibatches::Minibatches;
 
 /// The [`Marquardt::rounding`] of a model that ships in `f32`.
 pub const F32_ROUNDING: f64 = 1e-14;
@@ -28,7 +28,7 @@ pub struct Marquardt {
 
 impl Marquardt {
     /// Lowers the squared error of `surface` on `sample`, plus the prior.
-    pub fn run(&self, surface: &mut Surface, sample: &Sample) {
+    pub fn run(&self, surface: &mut Surface, sample: &Minibatches) {
         let rows = (ROWS_PER_PARAMETER * surface.parameters.len()).max(2048).min(sample.rows);
         let (mut error, mut damping) = (surface.error(sample, rows), 1e-4);
         for _ in 0..self.iterations {
@@ -76,7 +76,7 @@ fn step(surface: &Surface, moments: &Moments, penalties: &[f64], damping: f64) -
 }
 
 /// The moments of the Jacobian's columns and, last, of the errors.
-fn normal_equations(surface: &Surface, sample: &Sample, rows: usize) -> Moments {
+fn normal_equations(surface: &Surface, sample: &Minibatches, rows: usize) -> Moments {
     let count = surface.parameters.len();
     let (mut jacobian, mut moments) = (Jacobian(vec![splat(0.0); count]), Moments::new(count + 1));
     surface.sweep(sample.first(rows), |pass, batch| {

@@ -3,12 +3,10 @@
 mod centres;
 mod descent;
 pub(crate) mod fitter;
-pub(crate) mod lanes;
 pub(crate) mod marquardt;
 mod moments;
 pub(crate) mod pass;
 pub(crate) mod relevance;
-pub(crate) mod sample;
 
 use std::ops::Range;
 

@@ -1,6 +1,6 @@
 //! Means of products of columns, gathered batch by batch.
 
-use super::lanes::{BATCH, Lanes, flat};
+use crate::math::lanes::{BATCH, Lanes, flat};
 use crate::math::linalg::{Mat, Par, add_outer};
 
 /// The second moments of some columns, in `f64`.

@@ -2,10 +2,10 @@
 //!
 //! Everything here must inline into a [`vectorised`] closure.
 
-use super::lanes::{BATCH, CHUNKS, Lanes, Vector, add_scaled, dot, flat, flat_mut, splat};
-use super::sample::{Batch, Sample};
 use super::{Size, Surface};
 use crate::math::Matrix;
+use crate::math::lanes::{BATCH, CHUNKS, Lanes, Vector, add_scaled, dot, flat, flat_mut, splat};
+use crate::math::minibatches::{Batch, Minibatches};
 use crate::math::simd::vectorised;
 
 /// Takes the derivatives of each row by each parameter.
@@ -210,12 +210,12 @@ impl Surface {
     }
 
     /// The mean squared error on about the first `rows` rows of `sample`.
-    pub fn error(&self, sample: &Sample, rows: usize) -> f64 {
+    pub fn error(&self, sample: &Minibatches, rows: usize) -> f64 {
         self.sweep(sample.first(rows), |_, _| {})
     }
 
     /// The outputs for the rows of `sample`.
-    pub fn predict(&self, sample: &Sample) -> Matrix {
+    pub fn predict(&self, sample: &Minibatches) -> Matrix {
         let mut outputs = Vec::new();
         self.sweep(sample.first(sample.rows), |pass, _| outputs.extend(&pass.outputs));
         sample.unbatch(&outputs, self.size.outputs)
@@ -243,7 +243,7 @@ mod tests {
     fn the_gradient_matches_finite_differences() {
         let wave = |at: usize| (1.7 * at as f64).sin();
         let columns = |count| Matrix::from_fn(BATCH, count, |row, at| wave(row * (at + count)));
-        let sample = Sample::ordered(&columns(4), &columns(2));
+        let sample = Minibatches::ordered(&columns(4), &columns(2));
         let size = Size { inputs: vec![0, 2, 3], outputs: 2, axes: 2, centres: 3 };
         let parameters = (1..=size.parameters()).map(|at| wave(at) as f32).collect();
         let (surface, mut sums) =

@@ -1,11 +1,11 @@
 //! How much a surface relies on each of its inputs and axes.
 
 use super::Surface;
-use super::lanes::splat;
 use super::moments::Moments;
-use super::sample::Sample;
 use crate::math::elimination::Elimination;
+use crate::math::lanes::splat;
 use crate::math::linalg::{Mat, Par, multiply};
+use crate::math::minibatches::Minibatches;
 
 const ROWS: usize = 2048;
 /// Keeps exactly collinear columns invertible.
@@ -18,7 +18,7 @@ pub struct Relevance {
 }
 
 impl Relevance {
-    pub fn new(surface: &Surface, sample: &Sample) -> Self {
+    pub fn new(surface: &Surface, sample: &Minibatches) -> Self {
         let size = &surface.size;
         let (inputs, axes) = (size.inputs.len(), size.axes);
         // For each output, of its slope along each axis and then of the constant 1.
@@ -54,7 +54,7 @@ impl Relevance {
 }
 
 /// The second moments of these `inputs` of `sample`.
-pub fn covariance(sample: &Sample, inputs: &[usize]) -> Mat<f64> {
+pub fn covariance(sample: &Minibatches, inputs: &[usize]) -> Mat<f64> {
     let mut moments = Moments::new(inputs.len());
     for batch in sample.first(ROWS) {
         moments.add(inputs.iter().map(|&input| batch.inputs[input]));

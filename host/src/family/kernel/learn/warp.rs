@@ -3,7 +3,7 @@
 use smolfit_core::penalty::soft_threshold;
 use smolfit_core::scaling::Summary;
 
-use crate::math::percentile;
+use crate::math::{Quantiles, percentile};
 
 /// The pieces meet at these percentiles. The outer two let a warp fold in a few stray values.
 const PERCENTILES: [usize; PIECES + 1] = [0, 2, 17, 33, 50, 67, 83, 98, 100];
@@ -23,7 +23,8 @@ pub(super) struct Warp {
 
 impl Warp {
     pub fn new(values: impl Iterator<Item = f64> + Clone) -> Self {
-        let ends = PERCENTILES.map(|percent| percentile(values.clone(), percent));
+        let quantiles = Quantiles::new(values.clone());
+        let ends = PERCENTILES.map(|percent| quantiles.at(percent, 100));
         let log_widths: [f64; PIECES] = std::array::from_fn(|piece| {
             ((ends[piece + 1] - ends[piece]) / (PERCENTILES[piece + 1] - PERCENTILES[piece]) as f64)
                 .ln()

@@ -1,4 +1,4 @@
-//! Standardised rows, laid out in batches.
+//! Standardised rows in `f32`, laid out in the batches that surfaces and networks train on.
 
 use rand::Rng;
 use rand::seq::SliceRandom;
@@ -11,7 +11,7 @@ const FEWEST_BATCHES: usize = 64;
 
 /// Standardised rows, in batches. The last batch is filled up with repeats.
 #[derive(Clone, Debug)]
-pub struct Sample {
+pub struct Minibatches {
     /// For each batch, every input and then every target.
     columns: Vec<Lanes>,
     pub inputs: usize,
@@ -20,11 +20,16 @@ pub struct Sample {
     pub rows: usize,
 }
 
-impl Sample {
+impl Minibatches {
     /// These standardised rows, in their order.
     pub fn ordered(inputs: &Matrix, targets: &Matrix) -> Self {
-        let order = (0..inputs.rows()).cycle().take(inputs.rows().next_multiple_of(BATCH));
-        Self::arranged(inputs, targets, &order.collect::<Vec<_>>())
+        Self::of_rows(inputs, targets, &Vec::from_iter(0..inputs.rows()))
+    }
+
+    /// The listed `rows` of these, in the order of the list.
+    pub fn of_rows(inputs: &Matrix, targets: &Matrix, rows: &[usize]) -> Self {
+        let order = rows.iter().copied().cycle().take(rows.len().next_multiple_of(BATCH));
+        Self { rows: rows.len(), ..Self::arranged(inputs, targets, &order.collect::<Vec<_>>()) }
     }
 
     /// These standardised rows, in a random order.
@@ -62,6 +67,20 @@ impl Sample {
         self.batches().take(rows.min(self.rows).div_ceil(BATCH))
     }
 
+    /// Copies a batch of the different rows, from row `first` on and round again as often as it
+    /// takes. `lanes` gets one column each, from `column` on. The targets follow the inputs.
+    pub fn copy_cyclic(&self, mut first: usize, column: usize, lanes: &mut [Lanes]) {
+        let (width, mut done) = (self.inputs + self.targets, 0);
+        while done < BATCH {
+            let (batch, lane) = (first / BATCH, first % BATCH);
+            let count = (BATCH - lane.max(done)).min(self.rows - first);
+            for (copy, source) in lanes.iter_mut().zip(&self.columns[batch * width + column..]) {
+                flat_mut(copy)[done..][..count].copy_from_slice(&flat(source)[lane..][..count]);
+            }
+            (first, done) = ((first + count) % self.rows, done + count);
+        }
+    }
+
     /// The different rows of `lanes`, which holds `width` columns for each batch.
     pub fn unbatch(&self, lanes: &[Lanes], width: usize) -> Matrix {
         Matrix::from_fn(self.rows, width, |row, column| {
@@ -75,4 +94,20 @@ impl Sample {
 pub struct Batch<'a> {
     pub inputs: &'a [Lanes],
     pub targets: &'a [Lanes],
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cyclic_copy_crosses_batches_and_skips_the_padding() {
+        for (rows, first) in [(1, 0), (5, 3), (128, 127), (300, 100), (300, 250)] {
+            let inputs = Matrix::from_fn(rows, 1, |row, _| row as f64);
+            let mut copy = [splat(0.0)];
+            Minibatches::ordered(&inputs, &inputs.map(|x| -x)).copy_cyclic(first, 1, &mut copy);
+            let expected = (first..first + BATCH).map(|row| -((row % rows) as f32));
+            assert_eq!(flat(&copy[0]), Vec::from_iter(expected));
+        }
+    }
 }
