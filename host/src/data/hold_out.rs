@@ -2,8 +2,8 @@
 
 use rand::seq::SliceRandom;
 
-use super::Data;
 use super::set_points::is_sparse;
+use super::{Data, Stream};
 use crate::math::{Matrix, summaries};
 
 /// One split of the rows. Both lists are in ascending order.
@@ -112,7 +112,7 @@ impl Data {
                 }
             }
         } else {
-            numbers.shuffle(&mut self.rng(2));
+            numbers.shuffle(&mut self.rng(Stream::Folds));
         }
         (0..rows).map(|row| numbers[self.point_of(row)]).collect()
     }

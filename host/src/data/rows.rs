@@ -1,9 +1,9 @@
 //! The rows that a fit sees.
 
-use rand::rngs::Xoshiro256PlusPlus;
+use rand::Rng;
 use rand::seq::index;
-use rand::{Rng, SeedableRng};
 
+use super::Stream;
 use super::hold_out::correlation_time;
 use super::set_points::{SetPoints, is_sparse};
 use crate::math::minibatches::Minibatches;
@@ -63,11 +63,6 @@ impl Data {
         self.inputs.rows()
     }
 
-    /// A generator that depends only on the seed and on `stream`, which tells its uses apart.
-    pub fn rng(&self, stream: u64) -> Xoshiro256PlusPlus {
-        Xoshiro256PlusPlus::seed_from_u64(self.seed ^ stream.rotate_left(32))
-    }
-
     pub fn select_rows(&self, rows: &[usize]) -> Self {
         Self {
             inputs: self.inputs.select_rows(rows),
@@ -84,7 +79,8 @@ impl Data {
     /// Up to `count` rows, drawn at random and listed in ascending order.
     pub fn sample_rows(&self, count: usize) -> Vec<usize> {
         let mut rows =
-            index::sample(&mut self.rng(1), self.rows(), count.min(self.rows())).into_vec();
+            index::sample(&mut self.rng(Stream::Sample), self.rows(), count.min(self.rows()))
+                .into_vec();
         rows.sort_unstable();
         rows
     }

@@ -4,6 +4,7 @@ mod format;
 
 pub(crate) use format::Format;
 
+use crate::data::Stream;
 use crate::error::Result;
 use crate::fit::pilot::{TrainingSet, teacher};
 use crate::fit::{Candidate, Errors, Family, SizeLimit, Training};
@@ -86,7 +87,7 @@ impl Family<'_> for Compact {
 
 fn fitter(training: &TrainingSet, format: Format, polished: bool) -> Fitter<'_> {
     let rounding = polished.then(|| format.rounding());
-    Fitter { rounding, ..Fitter::new(&training.sample, training.practice.rng(44)) }
+    Fitter { rounding, ..Fitter::new(&training.sample, training.practice.rng(Stream::CompactFit)) }
 }
 
 /// The most centres that are of use, whatever the size limit.
@@ -101,9 +102,13 @@ fn most_centres(size: &Size, training: &TrainingSet, polished: bool) -> usize {
 
 /// Whether 16 bits spoil the first fit, as they do if an input spans many decades.
 fn outgrows_integers(training: &TrainingSet) -> Result<bool> {
-    let rows = training.data.sample(1024);
+    /// Both formats see the same rows, so this many tell them apart.
+    const ROWS: usize = 1024;
+    /// Integers are half the size, which is worth this factor in the error.
+    const TOLERANCE: f64 = 1.02;
+    let rows = training.data.sample(ROWS);
     let error = |format: Format| -> Result<f64> {
         Ok(Errors::of(&format.ship(&training.pilot.surface, training)?, &rows)?.score(&[]))
     };
-    Ok(error(Format::Integer)? > 1.02 * error(Format::Float)?)
+    Ok(error(Format::Integer)? > TOLERANCE * error(Format::Float)?)
 }

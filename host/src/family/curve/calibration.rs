@@ -9,7 +9,7 @@ use rand_distr::StandardNormal;
 use super::Guide;
 use super::law::{Law, Points};
 use super::probes::probes;
-use crate::data::{Data, HoldOut, Means, Schema, Yardstick, is_sparse};
+use crate::data::{Data, HoldOut, Means, Schema, Stream, Yardstick, is_sparse};
 use crate::error::{Obstacle, Result};
 use crate::fit::{Errors, Fit, Miss};
 use crate::math::{Matrix, percentile, range};
@@ -55,7 +55,8 @@ impl Calibration {
         let (points, means) = (points(rows, &means)?, means.data);
         let probes = probes(&means, rows);
         let laws = points.into_iter().map(|(points, columns)| {
-            let law = Law::infer(&points, &probes.select_columns(&columns), &mut rows.rng(80))?;
+            let law =
+                Law::infer(&points, &probes.select_columns(&columns), &mut rows.rng(Stream::Law))?;
             Some((points, law))
         });
         let laws: Vec<(Points, Law)> = laws.collect::<Option<_>>()?;
@@ -154,7 +155,7 @@ impl Calibration {
             return Ok(None);
         }
         let (Means { members, .. }, on_rows, mut rng) =
-            (rows.means(), Errors::of(fit, rows)?, rows.rng(81));
+            (rows.means(), Errors::of(fit, rows)?, rows.rng(Stream::CalibrationNoise));
         let miss = |row: usize, target: usize| {
             on_rows.measured[(row, target)] - on_rows.predicted[(row, target)]
         };

@@ -22,6 +22,17 @@ const FEWEST_ROWS: usize = 20;
 const WILD: f64 = 4.0;
 /// Leaving the suspects out must gain this share of the other rows' mean absolute error.
 const CLEAR_GAIN: f64 = 0.1;
+/// An error under this share of the targets' spread is never wild. Where there is little noise, it
+/// shows only that the fit is crude.
+const TAME: f64 = 0.2;
+/// The first fit is smoothed this much, so that it cannot follow a glitch.
+const ROUGH_LAMBDA: f64 = 0.05;
+/// The cells are solved in `f32`, which needs a λ of at least this.
+const LEAST_LAMBDA: f64 = 1e-3;
+/// The closer fit learns its kernel from this many rows.
+const LEARNING_ROWS: usize = 10_000;
+/// Leaving suspects out shows others that they hid. The list gets this many rounds to settle.
+const MOST_ROUNDS: usize = 3;
 
 /// Whether the options leave the way of fitting open, and so allow rows to be left out.
 pub(crate) fn screens(options: &Options) -> bool {
@@ -69,7 +80,7 @@ fn find(inputs: &Matrix, targets: Vec<f64>, like: &Data) -> Result<Vec<bool>, Fi
     );
     let data = like.with(inputs.clone(), targets);
     let kernel = Kernel::radial(Radial::Matern32, (inputs.columns() as f64).sqrt())?;
-    let rough = CellFits::new(&data, Covariance::plain(kernel, inputs.columns()), 0.05);
+    let rough = CellFits::new(&data, Covariance::plain(kernel, inputs.columns()), ROUGH_LAMBDA);
     let Some(suspects) = rough.verdict(&beyond(data.targets.as_slice()))? else {
         return Ok(Vec::new());
     };
@@ -77,11 +88,11 @@ fn find(inputs: &Matrix, targets: Vec<f64>, like: &Data) -> Result<Vec<bool>, Fi
     // There are outliers, so a closer fit is worth its time: it clears rows, and catches milder ones.
     let clean = data
         .select_rows(&(0..data.rows()).filter(|&row| !suspects[row]).collect::<Vec<_>>())
-        .sample(10_000);
+        .sample(LEARNING_ROWS);
     let form = Form { radial: Radial::Matern32, warped: true, mixed: false };
     let mut candidate = Candidate::new(&[form], &clean, (0..inputs.columns()).collect(), None);
-    candidate.climb(&clean, Ascent { steps: 50, rate: 0.25, lambda: None }, &|| {})?;
-    Ok(CellFits::new(&data, candidate.covariance(), candidate.lambda().max(1e-3))
+    candidate.climb(&clean, Ascent::ROUGH, &|| {})?;
+    Ok(CellFits::new(&data, candidate.covariance(), candidate.lambda().max(LEAST_LAMBDA))
         .verdict(&suspects)?
         .unwrap_or_default())
 }
@@ -111,7 +122,7 @@ impl<'a> CellFits<'a> {
         let mut suspects = suspects.to_vec();
         let mut errors =
             if suspects.contains(&true) { self.errors(&suspects)? } else { with_all.clone() };
-        for _ in 0..3 {
+        for _ in 0..MOST_ROUNDS {
             let next = beyond(&errors);
             if next == suspects {
                 break;
@@ -159,9 +170,8 @@ impl<'a> CellFits<'a> {
     }
 }
 
-/// Which `errors` are wild. One under a fifth of the targets' spread never is: where there is
-/// little noise, it shows only that the pilot is crude.
+/// Which `errors` are wild.
 fn beyond(errors: &[f64]) -> Vec<bool> {
-    let limit = (WILD * percentile(errors.iter().map(|error| error.abs()), 80)).max(0.2);
+    let limit = (WILD * percentile(errors.iter().map(|error| error.abs()), 80)).max(TAME);
     errors.iter().map(|error| error.abs() > limit).collect()
 }

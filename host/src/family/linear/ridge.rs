@@ -14,6 +14,8 @@ use crate::math::spectrum::{Spectrum, ridge_gains};
 const RANK_TOLERANCE: f64 = 1e-14;
 /// A Cholesky pivot under this share of its diagonal entry means that inputs are collinear.
 const PIVOT_TOLERANCE: f64 = 1e-12;
+/// Forming G squares the condition number. This many solves against the rows win those digits back.
+const REFINEMENTS: usize = 3;
 
 /// The spectrum of G without its null space, so that every eigenvalue is above zero.
 pub fn spectrum(problem: &LeastSquares<'_>) -> Result<Spectrum> {
@@ -50,9 +52,8 @@ pub fn solve(problem: &LeastSquares<'_>, strength: f64) -> Result<Vec<f64>> {
     let Some(factor) = factor(problem.subset, strength) else {
         return Ok(spectrum(problem)?.solve(strength).col_as_slice(0).to_vec());
     };
-    // Forming G squares the condition number. Refining against the rows wins those digits back.
     let mut weights = vec![0.0; factor.nrows()];
-    for _ in 0..3 {
+    for _ in 0..REFINEMENTS {
         let mut step = problem.exact_descent(&weights);
         add_scaled(&mut step, -strength, &weights);
         let column = MatMut::from_column_major_slice_mut(&mut step, weights.len(), 1);

@@ -17,6 +17,7 @@ const PATIENCE: usize = 8;
 const LEAST_POSITIONS: usize = 24;
 /// A loss this share above its least is past its best, and not just level.
 const OVERFITTED: f64 = 0.01;
+/// With no more inputs than this, a whole path costs little.
 const FEW_INPUTS: usize = 32;
 /// A smaller share of the loss is no gain.
 const NEGLIGIBLE: f64 = 1e-4;

@@ -7,13 +7,25 @@ use smolfit_core::penalty::Penalty as Proximal;
 use super::components::{Explanation, groups};
 use super::net::Net;
 use super::options::{pace, starting_units, strength};
-use super::pruning::{Candidate, Pruning, adaptive_cost, search};
+use super::pruning::{Candidate, Pruner, Pruning, Schedule, adaptive_cost, search};
 use super::split::Split;
 use super::trainer::{Pace, Penalty, Trainer};
 use super::{Design, Found, Polish, Rows, ship};
-use crate::data::Data;
+use crate::data::{Data, Stream};
 use crate::error::Result;
 use crate::fit::{Fit, Job, PenaltyKind};
+
+/// Many rounds are allowed, since the right strength depends on the noise, over five decades.
+const SCHEDULE: Schedule = Schedule {
+    rate: 0.03,
+    dense_steps: 3000,
+    shrinking_steps: 1500,
+    zeroing_steps: 100,
+    recovery_steps: 1000,
+    final_steps: 1000,
+    growth: 3.0,
+    most_rounds: 12,
+};
 
 pub struct Additive<'a> {
     job: Job<'a>,
@@ -32,15 +44,15 @@ impl<'a> Additive<'a> {
             _ => options.gamma.unwrap_or(2.0) as f32,
         };
         let (units, lambda) = (starting_units(options), strength(options.lambda));
-        Self { job, units, lambda, gamma, pace: pace(options, 0.03) }
+        Self { job, units, lambda, gamma, pace: pace(options, SCHEDULE.rate) }
     }
 }
 
 impl Design for Additive<'_> {
     fn search(&self, data: &Data, split: &Split) -> Result<Found> {
-        let stages = Stages { design: self, data, split };
-        let chosen = search(&stages, self.lambda, self.job.progress);
-        let (steps, penalty) = (split.steps(1000), stages.faint_ridge(&chosen));
+        let pruner = Pruner { architecture: self, data, split };
+        let chosen = search(&pruner, self.lambda, self.job.progress);
+        let (steps, penalty) = (split.steps(SCHEDULE.final_steps), pruner.faint_ridge(&chosen));
         Ok(chosen.found(Polish { steps, pace: self.pace.times(0.2), penalty }))
     }
 
@@ -53,43 +65,40 @@ impl Design for Additive<'_> {
     }
 }
 
-struct Stages<'a> {
-    design: &'a Additive<'a>,
-    data: &'a Data,
-    split: &'a Split,
-}
-
-impl Stages<'_> {
+impl Pruner<'_, Additive<'_>> {
     /// Too weak to bias the survivors, but enough to stop two of them cancelling at great size.
     fn faint_ridge(&self, like: &Candidate) -> Penalty {
         Penalty::prior(like.loss() / 3.0, self.split.train.rows)
     }
 }
 
-impl Pruning for Stages<'_> {
-    const GROWTH: f32 = 3.0;
-    const ROUNDS: usize = 12;
+impl Pruning for Pruner<'_, Additive<'_>> {
+    const SCHEDULE: Schedule = SCHEDULE;
 
     fn dense(&self, start: u64) -> Candidate {
         let (inputs, targets) = (self.data.inputs.columns(), self.data.targets.columns());
-        let shape = [(self.design.units, Activation::Tanh), (targets, Activation::Linear)];
-        let net = Net::random(inputs, &shape, &mut self.data.rng(72 + start));
+        let shape = [(self.architecture.units, Activation::Tanh), (targets, Activation::Linear)];
+        let net = Net::random(inputs, &shape, &mut self.data.rng(Stream::PrunedWeights(start)));
         // With no penalty at all, a useless link would keep its random size, and be spared for it.
         let faint = Penalty::Lasso(costs(&net, 0.05 / self.split.train.rows as f32, 0.0));
-        Candidate::new(self.split.anneal(net, 3000, self.design.pace, &faint), 0.0, self.split)
+        let net = self.split.anneal(net, SCHEDULE.dense_steps, self.architecture.pace, &faint);
+        Candidate::new(net, 0.0, self.split)
     }
 
     fn prune(&self, from: &Candidate, lambda: f32) -> Candidate {
-        let &Additive { gamma, pace, .. } = self.design;
+        let &Additive { gamma, pace, .. } = self.architecture;
         let lasso = Penalty::Lasso(costs(&from.net, lambda, gamma));
-        let net = self.split.anneal(from.net.clone(), 1500, pace, &lasso);
+        let net = self.split.anneal(from.net.clone(), SCHEDULE.shrinking_steps, pace, &lasso);
         let costs = costs(&net, lambda, gamma);
-        let net = Trainer::new(net, &self.split.train).proximal(100, |net, step_size| {
-            Proximal::AdaptiveLasso { costs: &costs }.shrink(&mut net.parameters, step_size);
-        });
+        let net = Trainer::new(net, &self.split.train).proximal(
+            SCHEDULE.zeroing_steps,
+            |net, step_size| {
+                Proximal::AdaptiveLasso { costs: &costs }.shrink(&mut net.parameters, step_size);
+            },
+        );
         let net = self.split.anneal(
             net.without_idle_units(),
-            1000,
+            SCHEDULE.recovery_steps,
             pace.times(0.5),
             &self.faint_ridge(from),
         );

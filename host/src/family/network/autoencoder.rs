@@ -4,13 +4,25 @@ use smolfit_core::model::network::Activation::{Linear, Tanh};
 
 use super::net::Net;
 use super::options::{pace, starting_units, strength};
-use super::pruning::{Candidate, Pruning, adaptive_cost, search};
+use super::pruning::{Candidate, Pruner, Pruning, Schedule, adaptive_cost, search};
 use super::split::Split;
 use super::trainer::{Pace, Penalty, Trainer};
 use super::{Design, Found, Polish, Rows, paths, ship};
-use crate::data::Data;
+use crate::data::{Data, Stream};
 use crate::error::{Result, SettingsError, TrainError};
 use crate::fit::{Fit, Job, MOST_UNITS};
+
+/// It is short, since a step goes through four layers and the strengths of all their paths.
+const SCHEDULE: Schedule = Schedule {
+    rate: 0.03,
+    dense_steps: 1500,
+    shrinking_steps: 500,
+    zeroing_steps: 20,
+    recovery_steps: 800,
+    final_steps: 800,
+    growth: 3.0,
+    most_rounds: 5,
+};
 
 pub struct PathLasso<'a> {
     job: Job<'a>,
@@ -37,15 +49,16 @@ impl<'a> PathLasso<'a> {
             units: starting_units(options),
             latents,
             lambda: strength(options.lambda),
-            pace: pace(options, 0.03),
+            pace: pace(options, SCHEDULE.rate),
         })
     }
 }
 
 impl Design for PathLasso<'_> {
     fn search(&self, data: &Data, split: &Split) -> Result<Found> {
-        let chosen = search(&Stages { design: self, data, split }, self.lambda, self.job.progress);
-        let (steps, pace) = (split.steps(800), self.pace.times(0.3));
+        let chosen =
+            search(&Pruner { architecture: self, data, split }, self.lambda, self.job.progress);
+        let (steps, pace) = (split.steps(SCHEDULE.final_steps), self.pace.times(0.3));
         Ok(chosen.found(Polish { steps, pace, penalty: Penalty::Ridge(0.0) }))
     }
 
@@ -54,42 +67,47 @@ impl Design for PathLasso<'_> {
     }
 }
 
-struct Stages<'a> {
-    design: &'a PathLasso<'a>,
-    data: &'a Data,
-    split: &'a Split,
-}
-
-impl Stages<'_> {
+impl Pruner<'_, PathLasso<'_>> {
     /// The error is a mean over the channels, and the penalties are sums.
     fn per_channel(&self, amount: f32) -> f32 {
         amount / self.data.inputs.columns() as f32
     }
 }
 
-impl Pruning for Stages<'_> {
-    const GROWTH: f32 = 3.0;
-    const ROUNDS: usize = 5;
+impl Pruning for Pruner<'_, PathLasso<'_>> {
+    const SCHEDULE: Schedule = SCHEDULE;
 
     fn dense(&self, start: u64) -> Candidate {
         let (&PathLasso { units, latents, pace, .. }, channels) =
-            (self.design, self.data.inputs.columns());
+            (self.architecture, self.data.inputs.columns());
         let shape = [(units, Tanh), (latents, Linear), (units, Tanh), (channels, Linear)];
-        let net = Net::random(channels, &shape, &mut self.data.rng(72 + start));
+        let net = Net::random(channels, &shape, &mut self.data.rng(Stream::PrunedWeights(start)));
         let exclusive = Penalty::ExclusivePaths(self.per_channel(0.001));
-        Candidate::new(self.split.anneal(net, 1500, pace, &exclusive), 0.0, self.split)
+        Candidate::new(
+            self.split.anneal(net, SCHEDULE.dense_steps, pace, &exclusive),
+            0.0,
+            self.split,
+        )
     }
 
     fn prune(&self, from: &Candidate, lambda: f32) -> Candidate {
         let costs = |net: &Net| -> Vec<f32> {
             paths::strengths(net).iter().map(|&size| adaptive_cost(lambda, size, 2.0)).collect()
         };
-        let (pace, lasso) = (self.design.pace, Penalty::Paths(costs(&from.net)));
-        let net = self.split.anneal(from.net.clone(), 500, pace.times(0.5), &lasso);
+        let (pace, lasso) = (self.architecture.pace, Penalty::Paths(costs(&from.net)));
+        let net =
+            self.split.anneal(from.net.clone(), SCHEDULE.shrinking_steps, pace.times(0.5), &lasso);
         let costs = costs(&net);
         let net = Trainer::new(net, &self.split.train)
-            .proximal(20, |net, step_size| paths::shrink(net, &costs, step_size));
-        let net = self.split.anneal(net.without_idle_units(), 800, pace, &Penalty::Ridge(0.0));
+            .proximal(SCHEDULE.zeroing_steps, |net, step_size| {
+                paths::shrink(net, &costs, step_size)
+            });
+        let net = self.split.anneal(
+            net.without_idle_units(),
+            SCHEDULE.recovery_steps,
+            pace,
+            &Penalty::Ridge(0.0),
+        );
         Candidate::new(net, lambda, self.split)
     }
 
@@ -101,7 +119,7 @@ impl Pruning for Stages<'_> {
     fn complexity(&self, net: &Net) -> usize {
         let ties = |input: &[bool]| input.iter().filter(|&&joined| joined).count();
         paths::connections(net)
-            .chunks(self.design.latents)
+            .chunks(self.architecture.latents)
             .map(|input| ties(input).max(1) - 1)
             .sum()
     }

@@ -33,6 +33,9 @@ use crate::error::{Error, Result, SettingsError, TrainError};
 use crate::fit::{Boxed, Candidate, Family, Fit, Hyperparameters, Job, SizeLimit, Training};
 use crate::math::minibatches::Minibatches;
 
+/// Predicting the mean gives a loss of about 1, so one this high means that training has diverged.
+const DIVERGED_LOSS: f32 = 4.0;
+
 /// One kind of network: how to find it, and how to ship it.
 trait Design: Send + Sync {
     /// Trains candidates on `split`, and chooses one.
@@ -100,8 +103,7 @@ impl Named<'_> {
         let rows = Rows { data, scales, sample };
         let Polish { steps, pace, penalty } = &found.polish;
         found.net = Trainer::new(found.net.clone(), rows.sample).anneal(*steps, *pace, penalty);
-        // Predicting the mean gives about 1.
-        if pass::loss(&found.net, rows.sample) > 4.0 {
+        if pass::loss(&found.net, rows.sample) > DIVERGED_LOSS {
             return Err(diverged());
         }
         let mut fit = self.0.ship(found, &rows)?;

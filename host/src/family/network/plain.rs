@@ -9,7 +9,7 @@ use super::pass::squared_errors;
 use super::split::Split;
 use super::trainer::{Penalty, Stopped, stop_early};
 use super::{Design, Found, Polish, Rows, diverged, ship};
-use crate::data::Data;
+use crate::data::{Data, Stream};
 use crate::error::Result;
 use crate::fit::{Fit, Hyperparameters, Job};
 use crate::math::lanes::BATCH;
@@ -17,6 +17,10 @@ use crate::text::widened;
 
 /// The strengths of the Jacobian penalty to choose from.
 const JACOBIAN_STRENGTHS: [f32; 5] = [1e-4, 1e-3, 1e-2, 3e-2, 1e-1];
+/// Unless it stops early, training takes this many passes over the rows, within these steps. The
+/// lower bound gives few rows time to converge, and the upper one bounds the wait.
+const MOST_PASSES: usize = 10;
+const STEP_LIMITS: [usize; 2] = [20_000, 100_000];
 
 pub struct Plain<'a> {
     job: Job<'a>,
@@ -51,9 +55,8 @@ impl Design for Plain<'_> {
             Some(kind) => vec![kind.into()],
             None => vec![Activation::Tanh, Activation::Relu],
         };
-        let most_steps = options
-            .steps
-            .map_or((10 * data.rows() / BATCH).clamp(20_000, 100_000), |steps| steps as usize);
+        let usual_steps = (MOST_PASSES * data.rows() / BATCH).clamp(STEP_LIMITS[0], STEP_LIMITS[1]);
+        let most_steps = options.steps.map_or(usual_steps, |steps| steps as usize);
         let penalty_at = |given: &Option<Penalty>, loss| {
             given.clone().unwrap_or_else(|| Penalty::prior(loss, split.train.rows))
         };
@@ -67,7 +70,8 @@ impl Design for Plain<'_> {
             .into_par_iter()
             .map(|(activation, penalty)| {
                 let shape = shape(&hidden, activation, data.targets.columns());
-                let net = Net::random(data.inputs.columns(), &shape, &mut data.rng(71));
+                let net =
+                    Net::random(data.inputs.columns(), &shape, &mut data.rng(Stream::PlainWeights));
                 (
                     stop_early(net, split, pace, most_steps, |loss| penalty_at(penalty, loss)),
                     penalty,

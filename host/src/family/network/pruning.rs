@@ -6,6 +6,7 @@ use super::net::Net;
 use super::pass::{mean, squared_errors};
 use super::split::Split;
 use super::{Found, Polish};
+use crate::data::Data;
 use crate::fit::{Hyperparameters, Progress};
 use crate::math::PairedDifference;
 use crate::text::widened;
@@ -45,12 +46,35 @@ impl Candidate {
     }
 }
 
+/// The lengths and strengths of a pruning. Steps of Adam are as [`Split::steps`] counts them.
+pub struct Schedule {
+    /// The rate under Adam, of which later stages take a share.
+    pub rate: f32,
+    /// The steps from random weights, which is the longest way.
+    pub dense_steps: usize,
+    /// The steps under the lasso, which bring the weights that will go near zero.
+    pub shrinking_steps: usize,
+    /// The proximal steps. They are few, since those weights have little way left.
+    pub zeroing_steps: usize,
+    /// The steps in which the survivors undo the lasso's bias.
+    pub recovery_steps: usize,
+    /// The steps on all rows, once a network is chosen.
+    pub final_steps: usize,
+    /// How much stronger each round's penalty is than the last one's.
+    pub growth: f32,
+    pub most_rounds: usize,
+}
+
+/// An `architecture`, and the rows that it is pruned on.
+pub struct Pruner<'a, A> {
+    pub architecture: &'a A,
+    pub data: &'a Data,
+    pub split: &'a Split,
+}
+
 /// A way to prune in four stages, which both papers share.
 pub trait Pruning: Sync {
-    /// How much stronger each round's penalty is than the last one's.
-    const GROWTH: f32;
-    /// The most rounds.
-    const ROUNDS: usize;
+    const SCHEDULE: Schedule;
 
     /// Stage 1: a dense network from the `start`-th random weights.
     fn dense(&self, start: u64) -> Candidate;
@@ -77,15 +101,15 @@ pub fn search<P: Pruning>(pruning: &P, given: Option<f32>, progress: Progress<'_
         let dense = pruning.dense(start);
         let mut lambda = given.unwrap_or_else(|| pruning.weakest(&dense));
         let mut path = vec![pruning.prune(&dense, lambda)];
-        for round in (1..P::ROUNDS).take_while(|_| given.is_none()) {
+        for round in (1..P::SCHEDULE.most_rounds).take_while(|_| given.is_none()) {
             let (last, lowest) = (&path[round - 1], most_accurate(&path).loss());
             if pruning.complexity(&last.net) == 0
                 || last.loss() > 2.0 * lowest + pruning.slack(lowest)
             {
                 break;
             }
-            progress("pruning", round, P::ROUNDS);
-            lambda *= P::GROWTH;
+            progress("pruning", round, P::SCHEDULE.most_rounds);
+            lambda *= P::SCHEDULE.growth;
             path.push(pruning.prune(last, lambda));
         }
         path

@@ -2,7 +2,7 @@
 
 use rand::seq::SliceRandom;
 
-use crate::data::{Data, HoldOut};
+use crate::data::{Data, HoldOut, Stream};
 use crate::math::minibatches::Minibatches;
 
 /// Rows to train on, and others to judge by.
@@ -35,6 +35,6 @@ pub fn all_rows(data: &Data) -> Minibatches {
 }
 
 fn shuffled(data: &Data, mut rows: Vec<usize>) -> Minibatches {
-    rows.shuffle(&mut data.rng(70));
+    rows.shuffle(&mut data.rng(Stream::NetworkBatches));
     Minibatches::of_rows(&data.inputs, &data.targets, &rows)
 }

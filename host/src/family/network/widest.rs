@@ -10,6 +10,7 @@ use super::plain::{adam_rate, shape};
 use super::split::all_rows;
 use super::trainer::{Pace, Penalty, Trainer};
 use super::{Rows, ship};
+use crate::data::Stream;
 use crate::error::Result;
 use crate::fit::pilot::TrainingSet;
 use crate::fit::{Candidate, Family, Fit, Options, Precision, SizeLimit, Training};
@@ -19,6 +20,9 @@ use crate::math::minibatches::Minibatches;
 const WIDEST: usize = 64;
 /// On data more precise than this, Adam stops far short of the second-order fits of other families.
 const LEAST_NOISE: f64 = 1e-3;
+/// The steps while families and sizes are compared, and the further steps of a winner.
+const SEARCH_STEPS: usize = 5000;
+const FINISH_STEPS: usize = 15_000;
 
 /// The network family in one number format.
 pub struct Widest {
@@ -77,14 +81,15 @@ impl Family<'_> for Widest {
         let pace = pace(&Options::default(), adam_rate(&hidden));
         let drafts = self.activations.par_iter().map(|&activation| {
             let shape = shape(&hidden, activation, sample.targets);
-            let net = Net::random(sample.inputs, &shape, &mut training.data.rng(74));
+            let net =
+                Net::random(sample.inputs, &shape, &mut training.data.rng(Stream::WidestWeights));
             let mut draft = Draft {
                 net,
                 variance: training.unexplained() as f32,
                 pace,
                 precision: self.precision,
             };
-            draft.train(sample, 5000);
+            draft.train(sample, SEARCH_STEPS);
             draft
         });
         let Some(mut draft) = drafts.min_by(|a, b| a.variance.total_cmp(&b.variance)) else {
@@ -95,7 +100,7 @@ impl Family<'_> for Widest {
         let fit = draft.ship(training, sample).ok();
         let refit = move |training: &Training| {
             let sample = all_rows(&training.studied().practice);
-            draft.train(&sample, 15_000);
+            draft.train(&sample, FINISH_STEPS);
             draft.ship(training.studied(), &sample)
         };
         Ok(fit.map(|fit| Candidate::new(fit, refit)))

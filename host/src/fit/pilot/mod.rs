@@ -10,7 +10,7 @@ mod training_set;
 use smolfit_core::vector::add_scaled;
 pub(crate) use training_set::{TrainingSet, trial};
 
-use crate::data::Data;
+use crate::data::{Data, Stream};
 use crate::error::Result;
 use crate::math::linalg::{Eigen, Par};
 use crate::math::minibatches::Minibatches;
@@ -25,14 +25,64 @@ const MOST_AXES: usize = 16;
 const VARIANCE_FLOOR: f64 = 0.1;
 /// Data count as nearly noiseless if a fit leaves a smaller share of the variance than this.
 const QUIET: f64 = 0.02 * 0.02;
-/// The parameters that it gets for that try.
-const TRIED_PARAMETERS: f64 = 256.0;
+/// A direction with less variance than this holds nothing but noise, and gets no axis.
+const LEAST_VARIANCE: f64 = 2e-3;
 
 /// A squared error within this factor of the lowest is as good.
 const AS_GOOD: f64 = 1.005;
 const MOST_REFITS: usize = 3;
 /// A correlation of this many standard errors is no accident, even among hundreds of inputs.
 const CLEAR_ASSOCIATION: f64 = 4.0;
+/// A refit takes back no more inputs than this, so that it still sees more sharply than the last.
+const MOST_MISSED: usize = 8;
+/// This many rows show a training error well enough.
+const SCORED_ROWS: usize = 4096;
+
+/// The size and the effort of a surface that is grown from nothing.
+struct Growth {
+    /// There is a centre for this many rows, so that the centres cannot follow the noise.
+    rows_per_centre: usize,
+    /// The fewest centres that can bend at all, and the most that there is time for.
+    centres: [usize; 2],
+    /// Adam's steps after each batch of new centres. They need only find their places.
+    steps_between: usize,
+    steps_at_end: usize,
+}
+
+impl Growth {
+    /// It has only to rank the inputs, so it is small and short.
+    const PILOT: Self =
+        Self { rows_per_centre: 8, centres: [3, 36], steps_between: 800, steps_at_end: 1600 };
+
+    /// Grows `surface` to no more than `most` centres, and returns its squared training error.
+    fn run(&self, fitter: &mut Fitter<'_>, surface: &mut Surface, most: usize) -> f64 {
+        let centres = (fitter.sample.rows / self.rows_per_centre).min(most);
+        fitter.grow(surface, centres.clamp(self.centres[0], self.centres[1]), self.steps_between);
+        fitter.settle(surface, self.steps_at_end);
+        surface.error(fitter.sample, SCORED_ROWS)
+    }
+}
+
+/// A second fit, by Levenberg-Marquardt, which shows whether the data are nearly noiseless.
+struct NoiseTest {
+    /// They are few, since the time grows with their cube.
+    parameters: f64,
+    /// Adam's steps while it sheds inputs and axes, and then while it moves centres.
+    reshaping_steps: usize,
+    moving_steps: usize,
+    /// The effort of Levenberg-Marquardt, as [`Fitter::settle`] counts it.
+    settling_steps: usize,
+    /// It has to bring the held-out squared error down to this share of Adam's.
+    to_beat: f64,
+}
+
+const NOISE_TEST: NoiseTest = NoiseTest {
+    parameters: 256.0,
+    reshaping_steps: 800,
+    moving_steps: 300,
+    settling_steps: 2400,
+    to_beat: 0.8,
+};
 
 /// What the first fit found.
 #[derive(Clone, Debug)]
@@ -47,11 +97,14 @@ pub struct Pilot {
 impl Pilot {
     /// Fits standardised `data`, and keeps the fewest inputs that do as well on `held_out`.
     pub fn new(data: &Data, held_out: &Data) -> Result<Self> {
-        let sample = data.in_shuffled_batches(&mut data.rng(40));
+        let sample = data.in_shuffled_batches(&mut data.rng(Stream::PilotBatches));
         let held_out = held_out.in_batches();
         let survey = |inputs: &[usize]| -> Result<Self> {
-            let mut pilot =
-                Self::fit(Fitter::new(&sample, data.rng(41)), inputs.to_vec(), &held_out)?;
+            let mut pilot = Self::fit(
+                Fitter::new(&sample, data.rng(Stream::PilotFit)),
+                inputs.to_vec(),
+                &held_out,
+            )?;
             pilot.screen(&sample, &held_out);
             Ok(pilot)
         };
@@ -76,34 +129,43 @@ impl Pilot {
         if kept.len() == data.inputs.columns() {
             return Vec::new();
         }
-        let mut rows = data.sample(4096);
+        let mut rows = data.sample(SCORED_ROWS);
         let predicted = self.surface.predict(&rows.in_batches());
         add_scaled(rows.targets.as_mut_slice(), -1.0, predicted.as_slice());
         let ranked = association::ranked(&rows).into_iter();
         let clear = ranked.take_while(|&(_, strength)| strength > CLEAR_ASSOCIATION);
-        clear.map(|(input, _)| input).filter(|input| !kept.contains(input)).take(8).collect()
+        clear
+            .map(|(input, _)| input)
+            .filter(|input| !kept.contains(input))
+            .take(MOST_MISSED)
+            .collect()
     }
 
     fn fit(mut fitter: Fitter<'_>, inputs: Vec<usize>, held_out: &Minibatches) -> Result<Self> {
         let (sample, rows) = (fitter.sample, fitter.sample.rows);
         fitter.sparsity = if inputs.len() > MOST_AXES { 1.0 } else { 0.0 };
         let mut surface = start(sample, inputs)?;
-        fitter.grow(&mut surface, (rows / 8).clamp(3, 36), 800);
-        fitter.settle(&mut surface, 1600);
-        let unexplained = surface.error(sample, 4096);
+        let unexplained = Growth::PILOT.run(&mut fitter, &mut surface, usize::MAX);
         if unexplained < 2.0 * QUIET {
             // Inputs count as free here: only the finer fit can tell which of them matter.
-            let limit = TRIED_PARAMETERS.min((rows * sample.targets) as f64 / 2.0);
+            let limit = NOISE_TEST.parameters.min((rows * sample.targets) as f64 / 2.0);
             let inputs = surface.size.inputs.len();
             let capacity = |size: &Size| {
                 ((limit - (size.axes * inputs) as f64) / size.per_centre() as f64).max(2.0)
             };
             let mut polished = surface.clone();
-            if let Some(centres) = fitter.reshape(&mut polished, &capacity, 800) {
-                fitter.improve(&mut polished, centres.min(surface.size.centres), 300);
+            if let Some(centres) =
+                fitter.reshape(&mut polished, &capacity, NOISE_TEST.reshaping_steps)
+            {
+                fitter.improve(
+                    &mut polished,
+                    centres.min(surface.size.centres),
+                    NOISE_TEST.moving_steps,
+                );
                 fitter.rounding = Some(F32_ROUNDING);
-                fitter.settle(&mut polished, 2400);
-                let to_beat = (0.8 * surface.error(held_out, held_out.rows)).min(QUIET);
+                fitter.settle(&mut polished, NOISE_TEST.settling_steps);
+                let to_beat =
+                    (NOISE_TEST.to_beat * surface.error(held_out, held_out.rows)).min(QUIET);
                 if polished.error(held_out, held_out.rows) < to_beat {
                     return Ok(Self { surface: polished, quiet: true, unexplained });
                 }
@@ -136,7 +198,7 @@ pub fn start(sample: &Minibatches, inputs: Vec<usize>) -> Result<Surface> {
     let count = inputs.len();
     let eigen = Eigen::new(covariance(sample, &inputs).as_ref(), Par::Seq)?;
     let gain = |variance: f64| ((1.0 + VARIANCE_FLOOR) / (variance + VARIANCE_FLOOR)).sqrt();
-    let spanned = eigen.values.iter().filter(|&&variance| variance > 2e-3).count().max(1);
+    let spanned = eigen.values.iter().filter(|&&variance| variance > LEAST_VARIANCE).count().max(1);
     let projection: Vec<f32> = if count <= MOST_AXES && 2 * spanned > count {
         let whitening = eigen.function(gain);
         (0..count)

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use smolfit_core::vector::add_scaled;
 
 use super::ranks::Ranks;
-use super::start;
-use crate::data::Data;
+use super::{Growth, start};
+use crate::data::{Data, Stream};
 use crate::error::Result;
 use crate::math::Matrix;
 use crate::math::lanes::{BATCH, flat, splat};
@@ -32,6 +32,36 @@ const MEASURED_ROWS: usize = 8192;
 const SWAP: f64 = 0.3;
 /// The mean deviation of the noise on an invented row's inputs.
 const JITTER: f64 = 0.06;
+/// A member with over this many times the best one's squared error has failed to learn.
+const FAR_BEHIND: f64 = 4.0;
+
+/// How much work goes into a teacher.
+struct Ensemble {
+    members: usize,
+    growth: Growth,
+}
+
+impl Ensemble {
+    /// Members may fit some noise, since the average cancels it.
+    const USUAL: Self = Self {
+        members: 6,
+        growth: Growth {
+            rows_per_centre: 6,
+            centres: [3, 128],
+            steps_between: 500,
+            steps_at_end: 2000,
+        },
+    };
+    /// For [few rows](FEW_ROWS): twice the members, each trained for twice as long.
+    const THOROUGH: Self = Self {
+        members: 12,
+        growth: Growth { steps_between: 1000, steps_at_end: 4000, ..Self::USUAL.growth },
+    };
+
+    fn for_rows(rows: usize) -> Self {
+        if rows < FEW_ROWS { Self::THOROUGH } else { Self::USUAL }
+    }
+}
 
 /// The members of the average.
 #[derive(Clone, Debug)]
@@ -52,7 +82,7 @@ impl Teacher {
             start(&data.in_batches(), inputs())?,
             start(&ranks.apply(data).in_batches(), inputs())?,
         ];
-        let count = if data.rows() < FEW_ROWS { 12 } else { 6 };
+        let count = Ensemble::for_rows(data.rows()).members;
         let members = starts.iter().cycle().take(count).cloned().collect();
         let mut teacher = Self { members, errors: Vec::new(), ranks };
         teacher.learn(data);
@@ -62,17 +92,12 @@ impl Teacher {
     /// Carries on with standardised `data`, which holds the earlier rows and more.
     pub fn learn(&mut self, data: &Data) {
         let views = [data, &self.ranks.apply(data)];
-        let steps = if data.rows() < FEW_ROWS { 4000 } else { 2000 };
+        let growth = Ensemble::for_rows(data.rows()).growth;
         let errors = self.members.par_iter_mut().enumerate().map(|(index, member)| {
-            let mut rng = data.rng(100 + index as u64);
+            let mut rng = data.rng(Stream::TeacherMember(index));
             let sample = views[index % 2].in_shuffled_batches(&mut rng);
-            let mut fitter = Fitter::new(&sample, rng);
-
-            let centres =
-                (PARAMETERS / member.size.per_centre()).min(data.rows() / 6).clamp(3, 128);
-            fitter.grow(member, centres, steps / 4);
-            fitter.settle(member, steps);
-            member.error(&sample, 4096)
+            let most = PARAMETERS / member.size.per_centre();
+            growth.run(&mut Fitter::new(&sample, rng), member, most)
         });
         self.errors = errors.collect();
     }
@@ -84,14 +109,14 @@ impl Teacher {
 
     /// The rows of standardised `data`, and many invented ones near them.
     pub fn practice(&self, data: &Data) -> Data {
-        let inputs = invent(data, &self.ranks, &mut data.rng(42));
+        let inputs = invent(data, &self.ranks, &mut data.rng(Stream::InventedRows));
         let targets = Matrix::zeros(inputs.rows(), data.targets.columns());
         let mut practice = Data::independent(inputs, targets, data.seed);
         let (plain, ranked) =
             rayon::join(|| practice.in_batches(), || self.ranks.apply(&practice).in_batches());
         // A member that cannot even follow its own rows has no say.
         let limit =
-            (4.0 * self.errors.iter().copied().fold(f64::INFINITY, f64::min)).max(CLOSE_FIT);
+            (FAR_BEHIND * self.errors.iter().copied().fold(f64::INFINITY, f64::min)).max(CLOSE_FIT);
         let members =
             self.members.par_iter().enumerate().filter(|&(index, _)| self.errors[index] <= limit);
         let labels: Vec<Matrix> =

@@ -6,8 +6,8 @@ use smolfit_core::model::Span;
 use smolfit_core::scaling::Summary;
 
 use super::teacher::{FEW_ROWS, Teacher};
-use super::{Pilot, association};
-use crate::data::{Data, HoldOut, Scales};
+use super::{Pilot, SCORED_ROWS, association};
+use crate::data::{Data, HoldOut, Scales, Stream};
 use crate::error::Result;
 use crate::math::Matrix;
 use crate::math::minibatches::Minibatches;
@@ -72,7 +72,7 @@ impl TrainingSet {
         teacher: Option<Teacher>,
     ) -> Self {
         let practice = teacher.as_ref().map(|teacher| teacher.practice(&rows)).unwrap_or(rows);
-        let sample = practice.in_shuffled_batches(&mut data.rng(43));
+        let sample = practice.in_shuffled_batches(&mut data.rng(Stream::TrainingBatches));
         let ranges = inputs.iter().map(|&input| Summary::of(data.inputs.column(input)).into());
         Self { ranges: ranges.collect(), data, inputs, practice, scales, sample, pilot, teacher }
     }
@@ -86,7 +86,7 @@ impl TrainingSet {
             .filter(|_| self.data.rows() >= FEW_ROWS)
             .flat_map(Teacher::plain_members);
         // Numbers that are not negative are ordered as their bits are.
-        let best = members.min_by_key(|member| member.error(&self.sample, 4096).to_bits());
+        let best = members.min_by_key(|member| member.error(&self.sample, SCORED_ROWS).to_bits());
         best.unwrap_or(&self.pilot.surface)
     }
 

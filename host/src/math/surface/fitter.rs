@@ -16,7 +16,10 @@ const COMPARED_ROWS: usize = 16_384;
 const STEPS_PER_ITERATION: usize = 60;
 /// The share of a centre's worth that is still missing after a refit. An input's is lost for good.
 const LASTING_SHARE: f64 = 0.3;
+/// The times that spare centres are added and the least useful dropped.
 const CYCLES: usize = 2;
+/// This many rows show the noise well enough to weigh a prior by it.
+const NOISE_ROWS: usize = 1024;
 
 /// How many centres there is room for, given the rest of a size. It may be fractional or negative.
 pub type Capacity<'a> = &'a dyn Fn(&Size) -> f64;
@@ -73,7 +76,7 @@ impl<'a> Fitter<'a> {
     }
 
     fn heights(&self, surface: &Surface) -> Heights {
-        let noise = surface.error(self.sample, 1024) / self.sample.rows as f64;
+        let noise = surface.error(self.sample, NOISE_ROWS) / self.sample.rows as f64;
         Heights::new(surface, self.sample, noise + self.rounding.unwrap_or(0.0))
     }
 

@@ -14,8 +14,23 @@ pub const F32_ROUNDING: f64 = 1e-14;
 const ROWS_PER_PARAMETER: usize = 8;
 /// The prior counts for this much: close fits need larger parameters than it expects.
 const PRIOR: f64 = 0.1;
-/// A damping this large means that no step helps.
-const MOST_DAMPING: f64 = 1e3;
+/// However few the parameters, it fits this many rows, so that they cover the inputs' range.
+const FEWEST_ROWS: usize = 2048;
+
+/// How the damping moves between short steps down the gradient and those of Gauss-Newton.
+struct Damping {
+    /// It starts low, since Adam has come near a minimum already.
+    first: f64,
+    /// A good step divides it by this. A bad one multiplies it by more, so that it cannot cycle.
+    fall: f64,
+    rise: f64,
+    /// Any less is lost in the rounding of `f64`.
+    least: f64,
+    /// A damping this large means that no step helps.
+    most: f64,
+}
+
+const DAMPING: Damping = Damping { first: 1e-4, fall: 3.0, rise: 4.0, least: 1e-15, most: 1e3 };
 
 /// The settings of one fit.
 #[derive(Clone, Copy, Debug)]
@@ -29,8 +44,9 @@ pub struct Marquardt {
 impl Marquardt {
     /// Lowers the squared error of `surface` on `sample`, plus the prior.
     pub fn run(&self, surface: &mut Surface, sample: &Minibatches) {
-        let rows = (ROWS_PER_PARAMETER * surface.parameters.len()).max(2048).min(sample.rows);
-        let (mut error, mut damping) = (surface.error(sample, rows), 1e-4);
+        let rows =
+            (ROWS_PER_PARAMETER * surface.parameters.len()).max(FEWEST_ROWS).min(sample.rows);
+        let (mut error, mut damping) = (surface.error(sample, rows), DAMPING.first);
         for _ in 0..self.iterations {
             let weight = PRIOR * error / rows as f64 + self.rounding;
             let penalties: Vec<f64> =
@@ -45,12 +61,12 @@ impl Marquardt {
                     let trial_error = trial.error(sample, rows);
                     if trial_error + penalty(&trial) < error + penalty(surface) {
                         (*surface, error, damping) =
-                            (trial, trial_error, (damping / 3.0).max(1e-15));
+                            (trial, trial_error, (damping / DAMPING.fall).max(DAMPING.least));
                         break;
                     }
                 }
-                damping *= 4.0;
-                if damping > MOST_DAMPING {
+                damping *= DAMPING.rise;
+                if damping > DAMPING.most {
                     return;
                 }
             }

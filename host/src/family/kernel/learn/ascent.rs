@@ -11,7 +11,7 @@ use smolfit_core::vector::add_scaled;
 
 use super::likelihood::slopes;
 use super::parameters::Parameters;
-use crate::data::Data;
+use crate::data::{Data, Stream};
 use crate::family::kernel::cells::neighbourhood;
 use crate::family::kernel::ridge::in_enough_precision;
 use crate::math::linalg::Par;
@@ -37,6 +37,13 @@ pub(crate) struct Ascent {
 }
 
 impl Ascent {
+    /// From a first guess, which may be far off.
+    pub const FROM_START: Self = Self { steps: 100, rate: 0.2, lambda: None };
+    /// From a kernel that was learned on most of the rows, and so has little way to go.
+    pub const UPDATE: Self = Self { steps: 50, rate: Self::FROM_START.rate / 3.0, lambda: None };
+    /// For a kernel that has only to tell outliers from the other rows.
+    pub const ROUGH: Self = Self { steps: 50, rate: 0.25, lambda: None };
+
     /// Moves `parameters` uphill, calling `tick` at each step.
     pub fn run(
         self,
@@ -44,7 +51,7 @@ impl Ascent {
         data: &Data,
         tick: &(dyn Fn() + Sync),
     ) -> Result<(), FitError> {
-        let (mut rng, paces) = (data.rng(3), parameters.paces());
+        let (mut rng, paces) = (data.rng(Stream::KernelBlocks), parameters.paces());
         // Short memories, since the gradient's scale changes a hundredfold on the way.
         let mut adam = Optimiser::new(
             Method::Adam { momentum: 0.8, decay: 0.95 },

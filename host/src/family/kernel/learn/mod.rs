@@ -26,8 +26,6 @@ use super::ridge::MOST_CENTRES;
 use crate::data::Data;
 use crate::fit::Progress;
 
-const STEPS: usize = 100;
-const RATE: f64 = 0.2;
 /// With more inputs than this, those that do not matter are dropped before the real search.
 const SCREEN_ABOVE: usize = 12;
 /// A mix has a number for each pair of inputs, so it is learned for at most this many.
@@ -66,9 +64,9 @@ impl Learned {
     /// Learns from standardised `data`.
     pub fn new(data: &Data, given: Given, progress: Progress<'_>) -> Result<Self, FitError> {
         let data = &given.sample(data);
-        let ascent = Ascent { steps: STEPS, rate: RATE, lambda: given.lambda };
+        let ascent = Ascent { lambda: given.lambda, ..Ascent::FROM_START };
         let mut candidates = candidates(data, given, screen(data, ascent, progress)?);
-        let (done, total) = (AtomicUsize::new(0), candidates.len() * STEPS);
+        let (done, total) = (AtomicUsize::new(0), candidates.len() * ascent.steps);
         let tick = || progress("learning the kernel", done.fetch_add(1, Ordering::Relaxed), total);
         candidates.par_iter_mut().try_for_each(|candidate| candidate.climb(data, ascent, &tick))?;
 
@@ -103,10 +101,8 @@ impl Learned {
 
     /// Adjusts to `data`, which has more rows than this was learned from.
     pub fn update(&mut self, data: &Data, progress: Progress<'_>) -> Result<(), FitError> {
-        let (done, ascent) = (
-            AtomicUsize::new(0),
-            Ascent { steps: STEPS / 2, rate: RATE / 3.0, lambda: self.given.lambda },
-        );
+        let (done, ascent) =
+            (AtomicUsize::new(0), Ascent { lambda: self.given.lambda, ..Ascent::UPDATE });
         let tick = || {
             progress("refitting on all rows", done.fetch_add(1, Ordering::Relaxed), ascent.steps)
         };
@@ -127,16 +123,20 @@ impl Learned {
 
     /// Walks λ up, or else down, for as long as that clearly helps.
     fn tune_lambda(&mut self, trial: &Trial, data: &Data) -> Result<(), FitError> {
+        /// Each try costs a factorisation, so the steps are long, and few.
         const STRIDE: f64 = 3.0;
+        const MOST_TRIES: usize = 12;
+        /// The likelihood's λ stands unless the squared error falls to this share.
+        const CLEAR_GAIN: f64 = 0.995;
         for stride in [STRIDE, STRIDE.recip()].into_iter().filter(|_| self.given.lambda.is_none()) {
             let mut factor = self.lambda_factor;
-            for _ in 0..12 {
+            for _ in 0..MOST_TRIES {
                 factor *= stride;
                 if self.candidate.lambda() * factor < smallest_useful_lambda(data.rows()) {
                     break;
                 }
                 match self.try_factor(trial, data, factor)? {
-                    error if error < 0.995 * self.error => {
+                    error if error < CLEAR_GAIN * self.error => {
                         (self.lambda_factor, self.error) = (factor, error)
                     }
                     // Well below the noise, λ changes nothing; look on.
@@ -165,7 +165,11 @@ fn screen(data: &Data, ascent: Ascent, progress: Progress<'_>) -> Result<Vec<usi
             None,
         );
         pilot.climb(data, ascent, &|| {
-            progress("finding the inputs that matter", done.fetch_add(1, Ordering::Relaxed), STEPS)
+            progress(
+                "finding the inputs that matter",
+                done.fetch_add(1, Ordering::Relaxed),
+                ascent.steps,
+            )
         })?;
         inputs = pilot.relevant_inputs(data);
         if 2 * inputs.len() > before {

@@ -19,6 +19,9 @@ use crate::math::spectrum::flow_gain;
 
 /// The most Lanczos steps. Up to this many rows the flow is exact.
 const MOST_STEPS: usize = 600;
+/// The times that are tried rise by this factor, and there are at most this many.
+const TIME_RATIO: f64 = 1.6;
+const MOST_TIMES: usize = 100;
 
 pub(super) fn fit(job: Job<'_>, data: &Data, covariance: &Covariance) -> Result<Fitted> {
     let time = match job.options.time {
@@ -46,9 +49,9 @@ pub(in crate::family::kernel) fn choose(
         (scale * smallest_useful_lambda(data.rows())).recip(),
     );
     let times: Vec<f64> = (0..)
-        .map(|step| first * 1.6_f64.powi(step))
+        .map(|step| first * TIME_RATIO.powi(step))
         .take_while(|&time| time <= last)
-        .take(100)
+        .take(MOST_TIMES)
         .collect();
     cross_validate(
         data,

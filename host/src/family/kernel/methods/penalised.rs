@@ -19,7 +19,17 @@ const PATH_POINTS: i32 = 20;
 
 /// How closely to solve: a tolerance on the optimality test, and the most steps.
 #[derive(Clone, Copy)]
-struct Effort(f64, u32);
+struct Effort {
+    tolerance: f64,
+    steps: u32,
+}
+
+/// Each point of a path starts from the last, and has only to be ranked.
+const SEARCH: Effort = Effort { tolerance: 1e-4, steps: 300 };
+/// A λ that the user gives is solved to this tolerance, unless that would visit more entries of K
+/// than this.
+const EXACT: f64 = 1e-8;
+const MOST_WORK: f64 = 2e10;
 
 pub(super) fn given_lambda(options: &Options) -> Option<f64> {
     if let Some(Choice::Value(lambda)) = options.lambda { Some(lambda) } else { None }
@@ -33,9 +43,9 @@ pub(super) fn fit(
 ) -> Result<Fitted> {
     // With repeated rows the objective can fall without bound.
     let (merged, _) = merge_repeats(data);
-    let steps = (2e10 / (merged.rows() as f64).powi(2)).clamp(1e3, 1e5) as u32;
+    let steps = (MOST_WORK / (merged.rows() as f64).powi(2)).clamp(1e3, 1e5) as u32;
     let (lambda, effort) = match given_lambda(job.options) {
-        Some(lambda) => (lambda, Effort(1e-8, steps)),
+        Some(lambda) => (lambda, Effort { tolerance: EXACT, steps }),
         // As closely as on the folds: stopping short is part of what they scored.
         None => (
             choose(job, penalty, data, covariance)?.strength * zeroing_lambda(penalty, &merged),
@@ -64,8 +74,6 @@ pub(super) fn fit(
     }
     Ok(fitted)
 }
-
-const SEARCH: Effort = Effort(1e-4, 300);
 
 /// The best λ, as a fraction of the one that makes every weight zero: that of ℓ∞ grows with the rows.
 pub(in crate::family::kernel) fn choose(
@@ -114,7 +122,7 @@ fn walk(
     data: &Data,
     covariance: &Covariance,
     lambdas: &[f64],
-    Effort(tolerance, steps): Effort,
+    Effort { tolerance, steps }: Effort,
     show: &mut dyn FnMut(Mat<f64>) -> bool,
 ) -> Result<bool> {
     let matrix = KernelMatrix::cached(covariance.points::<f64>(&data.inputs));

@@ -27,6 +27,8 @@ impl Plan {
     /// small cells while the kernel was `learned`.
     pub fn choose(data: &Data, learned: &Learned, progress: Progress<'_>) -> Result<Self> {
         const MOST_ROWS: usize = 3 * MOST_CENTRES;
+        /// Within this factor of the exact fits, a second solver is not worth its time.
+        const NEAR_ENOUGH: f64 = 1.05;
         if data.rows() <= MOST_CENTRES || merge_repeats(data).0.rows() <= MOST_CENTRES {
             return Ok(Self::FewCentres);
         }
@@ -47,7 +49,7 @@ impl Plan {
         };
         let few_centres =
             error(solve(&train, covariance, lambda, Some(LOW_RANK_CENTRES), progress)?);
-        let good_enough = few_centres <= 1.05 * learned.error
+        let good_enough = few_centres <= NEAR_ENOUGH * learned.error
             || few_centres
                 <= error(solve(&train.sample(MOST_CENTRES), covariance, lambda, None, progress)?);
         Ok(if good_enough { Self::FewCentres } else { Self::FewerRows })
