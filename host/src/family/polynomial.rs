@@ -29,12 +29,12 @@ const LAMBDA_DECADES: RangeInclusive<i32> = 2..=15;
 const WORTH_MORE_TERMS: f64 = 0.95;
 
 /// The polynomial family, with as many terms as there is room for.
-pub(crate) struct Ridge {
+pub(crate) struct PolynomialFamily {
     /// If not, it enters only where it has a chance against the other families.
     pub always_enters: bool,
 }
 
-impl Family<'_> for Ridge {
+impl Family<'_> for PolynomialFamily {
     fn fit(
         &mut self,
         training: &Training,

@@ -12,7 +12,7 @@ use crate::math::Matrix;
 use crate::text::quoted;
 
 /// One column of a file, read to its end.
-pub struct Candidate {
+pub struct ParsedColumn {
     pub name: String,
     pub position: usize,
     /// The header's cell, which may be empty.
@@ -21,20 +21,20 @@ pub struct Candidate {
     pub content: Content,
 }
 
-impl Candidate {
+impl ParsedColumn {
     fn is_counter(&self) -> bool {
         matches!(&self.content, Content::Numbers(values) if column::is_index_name(&self.heading) && column::is_counter(values))
     }
 }
 
-pub struct Layout {
+pub struct FileExtent {
     pub rows: usize,
     pub width: usize,
     pub has_header: bool,
 }
 
 /// A column that takes part in the fit.
-struct Used {
+struct UsedColumn {
     name: String,
     position: usize,
     unit: String,
@@ -45,9 +45,9 @@ struct Used {
 
 /// `candidates` are the targets, the inputs and the open columns of `roles`, in that order.
 pub fn table(
-    mut candidates: Vec<Candidate>,
+    mut candidates: Vec<ParsedColumn>,
     roles: &Roles,
-    layout: Layout,
+    layout: FileExtent,
     selection: &Selection,
 ) -> Result<Table, Problem> {
     if layout.rows == 0 {
@@ -120,24 +120,26 @@ impl Notices {
     }
 }
 
-fn target(candidate: Candidate) -> Result<Used, Problem> {
-    let Candidate { name, position, unit, content, .. } = candidate;
+fn target(candidate: ParsedColumn) -> Result<UsedColumn, Problem> {
+    let ParsedColumn { name, position, unit, content, .. } = candidate;
     match content {
-        Content::Numbers(values) => Ok(Used { name, position, unit, levels: Vec::new(), values }),
+        Content::Numbers(values) => {
+            Ok(UsedColumn { name, position, unit, levels: Vec::new(), values })
+        }
         Content::Faulty(problem) => Err(problem),
         _ => Err(Problem::TargetNotNumbers { name: quoted(&name) }),
     }
 }
 
 fn inputs(
-    candidates: Vec<Candidate>,
+    candidates: Vec<ParsedColumn>,
     is_chosen: bool,
     notices: &mut Notices,
-) -> Result<Vec<Used>, Problem> {
+) -> Result<Vec<UsedColumn>, Problem> {
     let (mut inputs, mut counters) = (Vec::new(), Vec::new());
     for candidate in candidates {
         let is_counter = candidate.is_counter();
-        let Candidate { name, position, heading, unit, content } = candidate;
+        let ParsedColumn { name, position, heading, unit, content } = candidate;
         let (levels, values) = match content {
             // Such as 20240501, or a spreadsheet's day number.
             Content::Numbers(_) if !is_chosen && heading.eq_ignore_ascii_case("date") => {
@@ -163,7 +165,7 @@ fn inputs(
         }
 
         let list = if is_counter && !is_chosen { &mut counters } else { &mut inputs };
-        list.push(Used { name, position, unit, levels, values });
+        list.push(UsedColumn { name, position, unit, levels, values });
     }
     if inputs.is_empty() {
         return Ok(counters);
@@ -174,7 +176,7 @@ fn inputs(
     Ok(inputs)
 }
 
-fn refuse_markers(column: &Used) -> Result<(), Problem> {
+fn refuse_markers(column: &UsedColumn) -> Result<(), Problem> {
     markers::suspect(&column.values).map_or(Ok(()), |(value, count)| {
         Err(Problem::LikelyMarker { name: quoted(&column.name), value, count })
     })
@@ -182,12 +184,13 @@ fn refuse_markers(column: &Used) -> Result<(), Problem> {
 
 /// Returns the number of rows that remain.
 fn drop_incomplete_rows(
-    inputs: &mut [Used],
-    targets: &mut [Used],
+    inputs: &mut [UsedColumn],
+    targets: &mut [UsedColumn],
     rows: usize,
     notices: &mut Notices,
 ) -> Result<usize, Problem> {
-    let gaps = |column: &Used| column.values.iter().filter(|value| !value.is_finite()).count();
+    let gaps =
+        |column: &UsedColumn| column.values.iter().filter(|value| !value.is_finite()).count();
     let counts = inputs.iter().chain(&*targets).map(|column| (gaps(column), quoted(&column.name)));
     let Some((most @ 1.., name)) = counts.max_by_key(|&(gaps, _)| gaps) else {
         return Ok(rows);
@@ -215,7 +218,7 @@ fn drop_incomplete_rows(
 }
 
 fn matrix(
-    used: Vec<Used>,
+    used: Vec<UsedColumn>,
     rows: usize,
     is_target: bool,
     notices: &mut Notices,
@@ -223,7 +226,7 @@ fn matrix(
     let mut columns = Vec::with_capacity(used.len());
     // For each column of the matrix: its values, and a level to mark or an origin to subtract.
     let mut recipes = Vec::new();
-    for Used { name, position, unit, levels, values } in &used {
+    for UsedColumn { name, position, unit, levels, values } in &used {
         let kind = if levels.is_empty() {
             let origin = origin::choose(values)
                 .map_err(|value| Problem::BeyondF32 { name: quoted(name), value })?;

@@ -33,15 +33,15 @@ impl Delimiter {
         lines.reverse();
 
         // A line at a time, since the sample may begin or end inside quotation marks.
-        let split = |delimiter| Split::new(&lines, delimiter);
+        let split = |delimiter| SplitLines::new(&lines, delimiter);
         let occurs = |delimiter: &Self| lines.iter().any(|line| line.contains(&delimiter.byte()));
         let mut splits: Vec<_> = [Self::TAB, Self::SEMICOLON, Self::BAR, Self::COMMA]
             .into_iter()
             .filter(occurs)
             .map(split)
-            .filter(Split::yields_numbers)
+            .filter(SplitLines::yields_numbers)
             .collect();
-        if splits.iter().any(Split::has_only_decimal_commas) {
+        if splits.iter().any(SplitLines::has_only_decimal_commas) {
             splits.retain(|split| split.delimiter != Self::COMMA);
         }
 
@@ -116,7 +116,7 @@ impl fmt::Display for Delimiter {
 }
 
 /// The sample's lines, cut at one delimiter.
-struct Split {
+struct SplitLines {
     delimiter: Delimiter,
     /// The lines that hold a number, and those that hold none.
     rows: Vec<Record>,
@@ -127,7 +127,7 @@ fn is_heading(line: &[u8]) -> bool {
     !line.first().is_some_and(|first| first.is_ascii_digit() || b"+-".contains(first))
 }
 
-impl Split {
+impl SplitLines {
     fn new(lines: &[&[u8]], delimiter: Delimiter) -> Self {
         let mut splitter = Records::new(std::io::empty(), delimiter);
         // A number in a title must not make it a row.

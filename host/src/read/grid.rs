@@ -23,7 +23,7 @@ const MAX_FOOTER_ROWS: usize = 8;
 const SUMMARIES: [&str; 8] =
     ["total", "totals", "grand total", "sum", "average", "avg", "mean", "summe"];
 
-pub struct Grid {
+pub struct CellReader {
     records: Records<Box<dyn Read + Send>>,
     /// Records that were read ahead.
     queue: VecDeque<Record>,
@@ -45,7 +45,7 @@ pub struct Grid {
     footers_are_data: bool,
 }
 
-impl Grid {
+impl CellReader {
     pub fn open(source: &Source) -> Result<Self, Problem> {
         let text = source.open()?;
         let mut records = Records::new(text.reader, text.delimiter);

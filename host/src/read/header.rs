@@ -31,12 +31,12 @@ pub struct Head {
 impl Head {
     /// Judges the first `records` of a file, none of which is blank.
     pub fn find(records: &[Record], delimiter: Delimiter) -> Self {
-        let shape = Shape::of(records, delimiter);
+        let shape = RowPattern::of(records, delimiter);
         let first_data = shape.first_data(records);
         let header = shape.header(records, first_data);
         let is_data = |&at: &usize| {
             let record = &records[at];
-            let Tally { numbers, words, gaps, .. } = shape.tally(record);
+            let CellCounts { numbers, words, gaps, .. } = shape.tally(record);
             let is_row = match header {
                 Some(header) => {
                     words <= numbers && !is_rule(record) && !is_unitless(record)
@@ -57,7 +57,7 @@ impl Head {
 }
 
 /// What a row of data looks like.
-struct Shape {
+struct RowPattern {
     delimiter: Delimiter,
     width: usize,
     number_columns: Vec<usize>,
@@ -66,7 +66,7 @@ struct Shape {
 
 /// What a record has in the columns where data has numbers.
 #[derive(Default)]
-struct Tally {
+struct CellCounts {
     numbers: usize,
     words: usize,
     /// Cells such as `NA`.
@@ -83,7 +83,7 @@ fn starts_with_date(record: &Record) -> bool {
     cell::is_date_or_time(&cell::text(record.cell(0)))
 }
 
-impl Shape {
+impl RowPattern {
     fn of(records: &[Record], delimiter: Delimiter) -> Self {
         let latest = || records.iter().rev().filter(|record| !record.is_comment);
         let with_numbers = latest().filter(|record| record.cells().any(is_quantity));
@@ -114,9 +114,9 @@ impl Shape {
         }
     }
 
-    fn tally(&self, record: &Record) -> Tally {
+    fn tally(&self, record: &Record) -> CellCounts {
         let cells = self.cells(record);
-        let mut tally = Tally::default();
+        let mut tally = CellCounts::default();
         for &position in &self.number_columns {
             let Some(text) = cells.get(position) else {
                 break;
@@ -138,7 +138,7 @@ impl Shape {
     }
 
     fn is_data(&self, record: &Record) -> bool {
-        let Tally { numbers, words, filled, .. } = self.tally(record);
+        let CellCounts { numbers, words, filled, .. } = self.tally(record);
         let columns = self.number_columns.len();
         let is_dated = self.starts_with_date && starts_with_date(record) && filled == columns;
         !record.is_comment && (is_dated || words == 0 && numbers * 2 > columns)
@@ -182,7 +182,7 @@ impl Shape {
         }
         let rank = |at: usize| {
             let (record, names) = (&records[at], self.cells(&records[at]));
-            let Tally { numbers, words, filled, .. } = self.tally(record);
+            let CellCounts { numbers, words, filled, .. } = self.tally(record);
             let exact = names.len() == self.width;
             let fits = if record.is_comment {
                 exact && at == nearest && numbers == 0

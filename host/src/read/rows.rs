@@ -2,7 +2,7 @@
 
 use super::Source;
 use super::cell::{self, Cell, Markers};
-use super::grid::{Grid, not_a_number};
+use super::grid::{CellReader, not_a_number};
 use super::records::Record;
 use crate::data::schema::{self, Column, Kind};
 use crate::data::{Schema, Variable, names};
@@ -44,7 +44,7 @@ pub struct Batch {
 /// ```
 pub struct Rows {
     file: String,
-    grid: Grid,
+    grid: CellReader,
     markers: Markers,
     /// The inputs and then the targets, and where this file has each.
     columns: Vec<Column>,
@@ -71,7 +71,7 @@ impl Rows {
         missing: &[String],
     ) -> Result<Self, TableError> {
         let in_file = |problem: Problem| problem.in_file(source);
-        let mut grid = Grid::open(source).map_err(in_file)?;
+        let mut grid = CellReader::open(source).map_err(in_file)?;
         let mut columns = schema.inputs.clone();
         if wanted == Wanted::InputsAndTargets {
             columns.extend_from_slice(&schema.targets);
@@ -201,7 +201,7 @@ impl Rows {
 }
 
 /// Where the file has each of `columns`: by name if both sides have names, else by position.
-fn locate(grid: &Grid, schema: &Schema, columns: &[Column]) -> Result<Vec<usize>, Problem> {
+fn locate(grid: &CellReader, schema: &Schema, columns: &[Column]) -> Result<Vec<usize>, Problem> {
     if columns.iter().any(|column| column.position == 0) {
         return Err(Problem::NoTargetColumns);
     }

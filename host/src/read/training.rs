@@ -1,9 +1,9 @@
 //! Reads a whole file for training.
 
-use super::assemble::{self, Candidate};
+use super::assemble::{self, ParsedColumn};
 use super::cell::{Cell, Markers};
 use super::column::{Collector, Content};
-use super::grid::{Grid, not_a_number};
+use super::grid::{CellReader, not_a_number};
 use super::records::Record;
 use super::{Selection, Source};
 use crate::data::{Table, names};
@@ -20,7 +20,7 @@ pub fn read(source: &Source, selection: &Selection) -> Result<Table, TableError>
 }
 
 fn read_file(source: &Source, selection: &Selection) -> Result<Table, Problem> {
-    let mut grid = Grid::open(source)?;
+    let mut grid = CellReader::open(source)?;
     let roles = selection.resolve(&grid.names)?;
     let positions = [&roles.targets[..], &roles.inputs, &roles.open].concat();
     check_size(source.count_lines()?, positions.len())?;
@@ -31,14 +31,14 @@ fn read_file(source: &Source, selection: &Selection) -> Result<Table, Problem> {
     let (collectors, rows) = collect(&mut grid, &positions, &Markers::new(&selection.missing))?;
     let chosen = roles.targets.len() + roles.inputs.len();
     let candidates = collectors.into_iter().zip(positions).enumerate();
-    let candidates = candidates.map(|(index, (collector, position))| Candidate {
+    let candidates = candidates.map(|(index, (collector, position))| ParsedColumn {
         name: grid.names[position].clone(),
         position,
         heading: grid.headings[position].clone(),
         unit: grid.notations[position].unit.clone(),
         content: collector.finish(index < chosen),
     });
-    let layout = assemble::Layout { rows, width: grid.width, has_header: grid.has_header() };
+    let layout = assemble::FileExtent { rows, width: grid.width, has_header: grid.has_header() };
     let mut table = assemble::table(candidates.collect(), &roles, layout, selection)?;
 
     let summary = Notice::ReadTable {
@@ -65,7 +65,7 @@ fn check_size(lines: u64, columns: usize) -> Result<(), Problem> {
 /// The columns at `positions`, and the number of rows. One thread cuts rows while another reads
 /// the numbers of those before.
 fn collect(
-    grid: &mut Grid,
+    grid: &mut CellReader,
     positions: &[usize],
     markers: &Markers,
 ) -> Result<(Vec<Collector>, usize), Problem> {
@@ -141,7 +141,7 @@ fn from_memory(
     let markers = Markers::new(&selection.missing);
     let candidate = |&position: &usize| {
         let values = std::mem::take(&mut columns[position]);
-        Candidate {
+        ParsedColumn {
             name: names[position].clone(),
             position,
             heading: headings[position].clone(),
@@ -150,6 +150,6 @@ fn from_memory(
         }
     };
     let candidates = roles.targets.iter().chain(&roles.inputs).chain(&roles.open).map(candidate);
-    let layout = assemble::Layout { rows, width: names.len(), has_header: true };
+    let layout = assemble::FileExtent { rows, width: names.len(), has_header: true };
     assemble::table(candidates.collect(), &roles, layout, selection)
 }

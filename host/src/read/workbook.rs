@@ -34,7 +34,7 @@ pub fn to_csv(mut bytes: impl Read, wanted: Option<&str>) -> Result<(File, Strin
     }
     let mut surveys = Vec::new();
     for sheet in sheets.into_iter().rev() {
-        match Survey::of(&mut workbook, &sheet) {
+        match SheetExtent::of(&mut workbook, &sheet) {
             Err(XlsxError::NotAWorksheet(_)) => {}
             survey => surveys.push((survey?, sheet)),
         }
@@ -57,13 +57,13 @@ pub fn to_csv(mut bytes: impl Read, wanted: Option<&str>) -> Result<(File, Strin
 
 /// The extent of a sheet's cells. The one that the sheet declares is often wrong.
 #[derive(Default)]
-struct Survey {
+struct SheetExtent {
     rows: u64,
     columns: u64,
     numbers: u64,
 }
 
-impl Survey {
+impl SheetExtent {
     fn of(workbook: &mut Workbook, sheet: &str) -> Result<Self, XlsxError> {
         let mut survey = Self::default();
         let mut cells = workbook.worksheet_cells_reader(sheet)?;

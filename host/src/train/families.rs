@@ -17,7 +17,7 @@ pub(super) fn families<'a>(task: &'a Task<'a>) -> Result<Vec<Boxed<'a>>> {
     if !is_sized && !options.leaves_all_open() {
         match options.model.unwrap_or(M::Kernel) {
             M::Kernel => return Ok(vec![Box::new(KernelSum(job))]),
-            M::Linear => return Ok(vec![Box::new(linear::Named::new(job)?)]),
+            M::Linear => return Ok(vec![Box::new(linear::LinearFamily::new(job)?)]),
             M::Network => return Ok(vec![network::plain(job)?]),
             M::Additive => return Ok(vec![network::additive(job)?]),
             M::Autoencoder => return Ok(vec![network::autoencoder(job)?]),
@@ -52,19 +52,21 @@ pub(super) fn families<'a>(task: &'a Task<'a>) -> Result<Vec<Boxed<'a>>> {
             !is_sized && allows(M::Kernel, F32) && inputs <= KernelSum::MOST_INPUTS,
             Box::new(KernelSum(job)),
         ),
-        (allows(M::Linear, F32), Box::new(linear::Within::new(job.schema))),
+        (allows(M::Linear, F32), Box::new(linear::BudgetedLinear::new(job.schema))),
         (takes_curve, Box::new(Curve::new(demands, task.calibration.clone()))),
         (is_sized && has_integers, Box::new(Compact::new(Format::Integer, true))),
         (is_sized && allows(M::Compact, F32), Box::new(Compact::new(Format::Float, !has_integers))),
         (
             allows(M::Polynomial, F32),
-            Box::new(polynomial::Ridge { always_enters: options.model == Some(M::Polynomial) }),
+            Box::new(polynomial::PolynomialFamily {
+                always_enters: options.model == Some(M::Polynomial),
+            }),
         ),
-        (is_sized && allows(M::Network, I16), Box::new(network::Widest::new(I16, is_alone))),
+        (is_sized && allows(M::Network, I16), Box::new(network::WidestNetwork::new(I16, is_alone))),
         // Where a network can win, 16 bits cost it no accuracy and hold twice the weights.
         (
             is_sized && allows(M::Network, F32) && !allows(M::Network, I16),
-            Box::new(network::Widest::new(F32, is_alone)),
+            Box::new(network::WidestNetwork::new(F32, is_alone)),
         ),
     ];
     Ok(all.into_iter().filter_map(|(enters, family)| enters.then_some(family)).collect())

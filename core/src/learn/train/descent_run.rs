@@ -1,6 +1,6 @@
 //! A descent on the device, from its first step to its model.
 
-use super::problem::Samples;
+use super::problem::StandardisedRows;
 use super::stop::Phase;
 use super::{Problem, Stop};
 use crate::math::kernel::Kernel;
@@ -11,7 +11,7 @@ use crate::solve::gram::PackedGram;
 /// A descent on a [`Problem`]. A step costs n multiplications for each weight that moves.
 #[derive(Debug)]
 pub struct DescentRun<'a, T> {
-    samples: Samples<'a, T>,
+    samples: StandardisedRows<'a, T>,
     kernel: Kernel<T>,
     matrix: &'a mut [T],
     descent: Descent<'a, T>,

@@ -35,14 +35,14 @@ pub const fn workspace_len(rows: usize, inputs: usize) -> usize {
 /// Samples, standardised and ready for one fit. Bandwidths and λ refer to that scale.
 #[derive(Debug)]
 pub struct Problem<'a, T> {
-    pub(super) samples: Samples<'a, T>,
+    pub(super) samples: StandardisedRows<'a, T>,
     pub(super) vectors: &'a mut [T],
     pub(super) matrix: &'a mut [T],
 }
 
 /// Standardised samples, with the held-out ones last, and the way back to raw units.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Samples<'a, T> {
+pub(super) struct StandardisedRows<'a, T> {
     pub rows: Rows<'a, T>,
     pub targets: &'a [T],
     raw: Rows<'a, T>,
@@ -98,7 +98,8 @@ impl<'a, T: Real> Problem<'a, T> {
         }
 
         let rows = Rows::new(rows, width)?;
-        let samples = Samples { rows, targets: scaled_targets, raw: inputs, scalings, target };
+        let samples =
+            StandardisedRows { rows, targets: scaled_targets, raw: inputs, scalings, target };
         Ok(Self {
             samples,
             vectors: carve(&mut workspace, descent::workspace_len(count)),
@@ -132,7 +133,7 @@ impl<'a, T: Real> Problem<'a, T> {
     }
 }
 
-impl<T: Real> Samples<'_, T> {
+impl<T: Real> StandardisedRows<'_, T> {
     pub fn held_out(&self) -> Range<usize> {
         let count = self.targets.len();
         count - (count + HOLD_OUT_EVERY / 2) / HOLD_OUT_EVERY..count

@@ -2,7 +2,7 @@
 
 use heapless::Vec;
 
-use super::problem::Samples;
+use super::problem::StandardisedRows;
 use super::stop::Phase;
 use super::{Problem, Stop};
 use crate::math::kernel::{Kernel, Radial};
@@ -18,7 +18,7 @@ pub(super) const BANDWIDTHS: usize = 8;
 /// Shrinking bandwidth on a [`Problem`]. A step costs n² kernel values for each bandwidth it tries.
 #[derive(Debug)]
 pub struct ShrinkingRun<'a, T> {
-    samples: Samples<'a, T>,
+    samples: StandardisedRows<'a, T>,
     gram: KernelGram<'a, T>,
     shrinking: Shrinking<'a, T>,
     phase: Phase<T>,

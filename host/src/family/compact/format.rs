@@ -58,7 +58,7 @@ impl Format {
 }
 
 /// A surface's function from readings to targets in the file's units, in rows as they are stored.
-struct Numbers {
+struct StoredParameters {
     shape: Shape,
     /// The columns of the training set's data.
     inputs: Vec<usize>,
@@ -67,7 +67,7 @@ struct Numbers {
     centres: Vec<Vec<f64>>,
 }
 
-impl Numbers {
+impl StoredParameters {
     fn new(surface: &Surface, training: &TrainingSet, readings: &[Affine]) -> Self {
         let (size, scales) = (&surface.size, &training.scales);
         // A standardised input is gain · reading + shift.
@@ -179,7 +179,7 @@ fn in_floats(surface: &Surface, training: &TrainingSet) -> Result<Fit> {
     let origins =
         surface.size.inputs.iter().map(|&input| training.scales.inputs[input].offset as f32);
     let readings: Vec<_> = origins.clone().map(Affine::centred_on).collect();
-    let numbers = Numbers::new(surface, training, &readings);
+    let numbers = StoredParameters::new(surface, training, &readings);
     Fit::new(FamilyId::COMPACT_F32, numbers.inputs.clone(), |writer| {
         writer.floats(origins.clone());
         writer.put(&numbers.shape);
@@ -191,7 +191,7 @@ fn in_integers(surface: &Surface, training: &TrainingSet) -> Result<Fit> {
     let spans = surface.size.inputs.iter().map(|&input| training.ranges[input]);
     let mut grids: Vec<Grid> = spans.map(Grid::for_input).collect();
     let readings: Vec<Affine> = grids.iter().copied().map(Affine::of).collect();
-    let mut numbers = Numbers::new(surface, training, &readings);
+    let mut numbers = StoredParameters::new(surface, training, &readings);
 
     let (mut reaches, mut codes) = (vec![0.0_f64; surface.size.axes], Vec::new());
     for row in training.data.inputs.iter_rows() {

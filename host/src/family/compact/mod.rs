@@ -87,7 +87,7 @@ impl Family<'_> for Compact {
 
 fn fitter(training: &TrainingSet, format: Format, polished: bool) -> Fitter<'_> {
     let rounding = polished.then(|| format.rounding());
-    Fitter { rounding, ..Fitter::new(&training.sample, training.practice.rng(Stream::CompactFit)) }
+    Fitter { rounding, ..Fitter::new(&training.sample, training.augmented.rng(Stream::CompactFit)) }
 }
 
 /// The most centres that are of use, whatever the size limit.

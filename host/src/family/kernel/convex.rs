@@ -2,8 +2,8 @@
 //! least-squares SVM.
 
 use super::Covariance;
-use super::methods::Fitted;
-use super::ridge::{self, MOST_CENTRES, Plan};
+use super::methods::FittedExpansion;
+use super::ridge::{self, Approximation, MOST_CENTRES};
 use crate::data::{Data, Scales};
 use crate::error::Result;
 use crate::fit::{Job, held_out_sets};
@@ -21,9 +21,9 @@ pub(super) fn fit(
     job: Job<'_>,
     data: &Data,
     covariance: &Covariance,
-    plan: Plan,
+    plan: Approximation,
     scales: &mut Scales,
-) -> Result<(Fitted, Tuning)> {
+) -> Result<(FittedExpansion, Tuning)> {
     let has_intercept = !job.options.no_scaling;
     let tuning = tune(job, data, covariance, has_intercept)?;
     // On so many rows the fit is approximate, and the targets' means are intercept enough.

@@ -10,7 +10,7 @@ use smolfit_core::kernel::{Kernel, Radial};
 
 use super::Covariance;
 use super::cells::partition;
-use super::learn::{Ascent, Candidate, Form, held_out_errors};
+use super::learn::{Ascent, KernelCandidate, TermForm, held_out_errors};
 use crate::data::Data;
 use crate::error::Result;
 use crate::fit::{Method, ModelKind, Options, Progress};
@@ -89,8 +89,9 @@ fn find(inputs: &Matrix, targets: Vec<f64>, like: &Data) -> Result<Vec<bool>, Fi
     let clean = data
         .select_rows(&(0..data.rows()).filter(|&row| !suspects[row]).collect::<Vec<_>>())
         .sample(LEARNING_ROWS);
-    let form = Form { radial: Radial::Matern32, warped: true, mixed: false };
-    let mut candidate = Candidate::new(&[form], &clean, (0..inputs.columns()).collect(), None);
+    let form = TermForm { radial: Radial::Matern32, warped: true, mixed: false };
+    let mut candidate =
+        KernelCandidate::new(&[form], &clean, (0..inputs.columns()).collect(), None);
     candidate.climb(&clean, Ascent::ROUGH, &|| {})?;
     Ok(CellFits::new(&data, candidate.covariance(), candidate.lambda().max(LEAST_LAMBDA))
         .verdict(&suspects)?

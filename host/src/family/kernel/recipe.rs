@@ -1,8 +1,8 @@
 //! From rows to a kernel model, step by step.
 
-use super::choice::{self, Chosen, Learner};
+use super::choice::{self, ChosenKernel, KernelLearner};
 use super::expansion::ship;
-use super::methods::{self, Fitted};
+use super::methods::{self, FittedExpansion};
 use super::{convex, request, ridge, select, separately};
 use crate::data::Data;
 use crate::error::{Result, TrainError};
@@ -24,7 +24,7 @@ impl<'a> Family<'a> for KernelSum<'a> {
         }
         // What the learners find in the first fit is where a refit starts.
         let (job, mut learners) =
-            (self.0, vec![Learner::default(); training.data.targets.columns()]);
+            (self.0, vec![KernelLearner::default(); training.data.targets.columns()]);
         let mut refit = move |training: &Training| match separately::applies(job) {
             true => separately::fit(job, &mut learners, &training.data),
             false => together(job, &mut learners[0], &training.data),
@@ -34,13 +34,13 @@ impl<'a> Family<'a> for KernelSum<'a> {
 }
 
 /// Fits all targets with one kernel.
-fn together(job: Job<'_>, learner: &mut Learner, data: &Data) -> Result<Fit> {
+fn together(job: Job<'_>, learner: &mut KernelLearner, data: &Data) -> Result<Fit> {
     let options = job.options;
     let (mut data, mut scales) = data.standardised(options.no_scaling);
     if methods::starts_from_median(options) {
         scales.centre_on_medians(&mut data.targets);
     }
-    let Chosen { inputs, covariance, bandwidth, lambda, plan } = if request::learns(options) {
+    let ChosenKernel { inputs, covariance, bandwidth, lambda, plan } = if request::learns(options) {
         learner.choose(job, &data)?
     } else {
         choice::plain(job, &data)?
@@ -49,7 +49,7 @@ fn together(job: Job<'_>, learner: &mut Learner, data: &Data) -> Result<Fit> {
     scales.keep_inputs(&inputs);
 
     let (method, mut tuning) = (options.method.unwrap_or(Method::Ridge), None);
-    let Fitted { expansion, hyperparameters, notices, curve } = match method {
+    let FittedExpansion { expansion, hyperparameters, notices, curve } = match method {
         Method::Ridge if options.is_convex() => {
             let (fitted, found) = convex::fit(job, &data, &covariance, plan, &mut scales)?;
             tuning = Some(found);

@@ -2,7 +2,7 @@
 //!
 //! A shared kernel would smooth a clean target as much as a noisy one.
 
-use super::choice::{Chosen, Learner};
+use super::choice::{ChosenKernel, KernelLearner};
 use super::expansion::ship;
 use super::{request, ridge};
 use crate::data::Data;
@@ -23,12 +23,12 @@ pub(super) fn applies(job: Job<'_>) -> bool {
 }
 
 /// Fits each target with its own of the `learners`.
-pub(super) fn fit(job: Job<'_>, learners: &mut [Learner], data: &Data) -> Result<Fit> {
+pub(super) fn fit(job: Job<'_>, learners: &mut [KernelLearner], data: &Data) -> Result<Fit> {
     let (data, mut scales) = data.standardised(false);
     let mut parts = Vec::new();
     for (target, learner) in learners.iter_mut().enumerate() {
         let alone = Data { targets: data.targets.select_columns(&[target]), ..data.clone() };
-        let Chosen { inputs, covariance, lambda, plan, .. } = learner.choose(job, &alone)?;
+        let ChosenKernel { inputs, covariance, lambda, plan, .. } = learner.choose(job, &alone)?;
         let lambda = lambda.expect("no setting gives λ, so it is learned");
         parts.push((
             ridge::fit(job, &alone.select_inputs(&inputs), &covariance, lambda, plan)?.expansion,

@@ -15,15 +15,15 @@ const STORED_NUMBERS: usize = 1 << 25;
 const CONSTANT: f64 = 1e-10;
 
 /// Standardised inputs X, in the form that makes products with XᵀX cheapest.
-pub struct Design<'a> {
+pub struct DesignMatrix<'a> {
     pub inputs: &'a Matrix,
     pub has_intercept: bool,
     /// The diagonal of XᵀX.
     squares: Vec<f64>,
-    form: Form,
+    form: Storage,
 }
 
-enum Form {
+enum Storage {
     /// XᵀX. A fold's is this less that of its held-out rows.
     Tall(Mat<f64>),
     /// X by columns, which all folds share. A product costs 2np rather than p².
@@ -35,7 +35,7 @@ enum Form {
 /// With the scaling of all rows, the inputs that vary most in training would be those that vary
 /// least in the held-out rows, and methods that select inputs would look worse than they are.
 pub struct Subset<'a> {
-    design: &'a Design<'a>,
+    design: &'a DesignMatrix<'a>,
     /// In ascending order.
     pub held_out: &'a [usize],
     held_out_inputs: Mat<f64>,
@@ -53,17 +53,17 @@ pub struct LeastSquares<'a> {
     pub moments: Vec<f64>,
 }
 
-impl<'a> Design<'a> {
+impl<'a> DesignMatrix<'a> {
     pub fn new(inputs: &'a Matrix, has_intercept: bool, folds: usize) -> Self {
         let (x, size) = (linalg::view(inputs), inputs.columns());
         let form = if size <= 2 * inputs.rows() && size * size * (folds + 2) <= STORED_NUMBERS {
-            Form::Tall(linalg::outer(x.transpose(), 1.0, linalg::threads()))
+            Storage::Tall(linalg::outer(x.transpose(), 1.0, linalg::threads()))
         } else {
-            Form::Wide(x.to_owned())
+            Storage::Wide(x.to_owned())
         };
         let squares = match &form {
-            Form::Tall(gram) => (0..size).map(|j| gram[(j, j)]).collect(),
-            Form::Wide(x) => x.col_iter().map(|column| column.squared_norm_l2()).collect(),
+            Storage::Tall(gram) => (0..size).map(|j| gram[(j, j)]).collect(),
+            Storage::Wide(x) => x.col_iter().map(|column| column.squared_norm_l2()).collect(),
         };
         Self { inputs, has_intercept, squares, form }
     }
@@ -88,7 +88,7 @@ impl<'a> Design<'a> {
         let scalings: Vec<_> = self.squares.iter().enumerate().map(scaling).collect();
 
         let gram = match &self.form {
-            Form::Tall(all) => {
+            Storage::Tall(all) => {
                 let mut gram = all.clone();
                 linalg::add_outer(gram.as_mut(), held_out_inputs.transpose(), -1.0, Par::Seq);
                 for (j, b) in scalings.iter().enumerate() {
@@ -100,15 +100,15 @@ impl<'a> Design<'a> {
                 }
                 Some(gram)
             }
-            Form::Wide(_) => None,
+            Storage::Wide(_) => None,
         };
         Subset { design: self, held_out, held_out_inputs, scalings, gram }
     }
 
     fn matrix(&self) -> MatRef<'_, f64> {
         match &self.form {
-            Form::Tall(_) => linalg::view(self.inputs),
-            Form::Wide(x) => x.as_ref(),
+            Storage::Tall(_) => linalg::view(self.inputs),
+            Storage::Wide(x) => x.as_ref(),
         }
     }
 }
@@ -241,8 +241,8 @@ impl Gram<f64> for Subset<'_> {
 
     fn accumulate(&self, weights: &[f64], sum: &mut [f64]) {
         match (&self.gram, &self.design.form) {
-            (Some(gram), _) | (None, Form::Tall(gram)) => add_columns(sum, gram, weights),
-            (None, Form::Wide(x)) => {
+            (Some(gram), _) | (None, Storage::Tall(gram)) => add_columns(sum, gram, weights),
+            (None, Storage::Wide(x)) => {
                 let mut fitted = vec![0.0; x.nrows()];
                 add_columns(&mut fitted, x, &self.unscaled(weights));
                 self.centre(&mut fitted);

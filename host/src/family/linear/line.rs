@@ -16,13 +16,13 @@ pub struct Line {
 }
 
 /// The way back from the columns that the solvers see.
-pub struct Units {
+pub struct Unscaling {
     pub scales: Scales,
     /// The table's input for each of the solvers' columns.
     pub order: Vec<usize>,
 }
 
-impl Units {
+impl Unscaling {
     pub fn line(&self, target: usize, problem: &LeastSquares<'_>, weights: &[f64]) -> Line {
         let unit = self.scales.target_unit(target);
         let mut slopes = vec![0.0; self.order.len()];

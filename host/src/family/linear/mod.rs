@@ -19,13 +19,13 @@ use std::sync::Arc;
 
 pub use convex::tune_linear;
 use rayon::prelude::*;
-pub(crate) use within::{Within, smallest_file};
+pub(crate) use within::{BudgetedLinear, smallest_file};
 
-use self::design::Design;
-use self::line::Units;
-use self::plan::Measure;
-use self::request::{Goal, Request};
-use self::target::{Outcome, Task};
+use self::design::DesignMatrix;
+use self::line::Unscaling;
+use self::plan::PathAxis;
+use self::request::{Request, StoppingRule};
+use self::target::{TargetFit, TargetFitter};
 use crate::data::Data;
 use crate::error::Result;
 use crate::fit::{
@@ -39,14 +39,14 @@ const FEWEST_ROWS_TO_TUNE: usize = 4;
 
 /// A linear model as the settings describe it.
 #[derive(Clone)]
-pub(crate) struct Named<'a> {
+pub(crate) struct LinearFamily<'a> {
     job: Job<'a>,
     request: Arc<Request>,
 }
 
-impl<'a> Family<'a> for Named<'a> {
+impl<'a> Family<'a> for LinearFamily<'a> {
     fn validates_itself(&self) -> bool {
-        self.request.goal == Goal::Chosen(LambdaRule::Cv)
+        self.request.goal == StoppingRule::Chosen(LambdaRule::Cv)
     }
 
     fn fit(&mut self, training: &Training, _: SizeLimit<'_>) -> Result<Option<Candidate<'a>>> {
@@ -56,7 +56,7 @@ impl<'a> Family<'a> for Named<'a> {
     }
 }
 
-impl<'a> Named<'a> {
+impl<'a> LinearFamily<'a> {
     pub fn new(job: Job<'a>) -> Result<Self> {
         Ok(Self { job, request: Arc::new(Request::new(job)?) })
     }
@@ -64,9 +64,9 @@ impl<'a> Named<'a> {
     fn fit_with_folds(&self, data: &Data) -> Result<(Fit, FoldFits)> {
         let options = self.job.options;
         let held_out = match self.request.goal {
-            Goal::Chosen(_) if data.points() < FEWEST_ROWS_TO_TUNE => Vec::new(),
-            Goal::Chosen(LambdaRule::Convex) => held_out_sets(data, options)?,
-            Goal::Chosen(LambdaRule::Cv) => {
+            StoppingRule::Chosen(_) if data.points() < FEWEST_ROWS_TO_TUNE => Vec::new(),
+            StoppingRule::Chosen(LambdaRule::Convex) => held_out_sets(data, options)?,
+            StoppingRule::Chosen(LambdaRule::Cv) => {
                 data.folds(options.tuning_folds()).map(|fold| fold.held_out).collect()
             }
             _ => Vec::new(),
@@ -79,8 +79,8 @@ impl<'a> Named<'a> {
             }
             None => (0..data.inputs.columns()).collect(),
         };
-        let units = Units { scales, order };
-        let design = Design::new(&scaled.inputs, !options.no_scaling, held_out.len());
+        let units = Unscaling { scales, order };
+        let design = DesignMatrix::new(&scaled.inputs, !options.no_scaling, held_out.len());
         let (all, folds) = rayon::join(
             || design.without(&[]),
             || held_out.par_iter().map(|rows| design.without(rows)).collect::<Vec<_>>(),
@@ -91,7 +91,7 @@ impl<'a> Named<'a> {
             (self.job.progress)("fitting lines", index, scaled.targets.columns());
             let target: Vec<f64> = scaled.targets.column(index).collect();
             let folds = folds.par_iter().map(|fold| fold.problem(&target)).collect();
-            let task = Task {
+            let task = TargetFitter {
                 job: self.job,
                 request: &self.request,
                 units: &units,
@@ -112,7 +112,7 @@ impl<'a> Named<'a> {
         Ok((self.describe(&units, outcomes)?, folds))
     }
 
-    fn describe(&self, units: &Units, outcomes: Vec<Outcome>) -> Result<Fit> {
+    fn describe(&self, units: &Unscaling, outcomes: Vec<TargetFit>) -> Result<Fit> {
         let schema = self.job.schema;
         let mut fit =
             units.fit(&outcomes.iter().map(|outcome| outcome.line.clone()).collect::<Vec<_>>())?;
@@ -143,9 +143,9 @@ impl<'a> Named<'a> {
                 let used = &mut fit.findings.hyperparameters;
                 (used.alpha, used.time) = (outcome.alpha, outcome.time);
                 match measure {
-                    Measure::Lambda => used.lambda = Some(position),
-                    Measure::Steps => used.steps = Some(position as u64),
-                    Measure::Time => used.time = Some(position),
+                    PathAxis::Lambda => used.lambda = Some(position),
+                    PathAxis::Steps => used.steps = Some(position as u64),
+                    PathAxis::Time => used.time = Some(position),
                 }
                 if let Some(tuning) = outcome.tuning {
                     tuning.report(units.scales.target_unit(0), &mut fit);

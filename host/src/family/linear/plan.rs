@@ -17,11 +17,11 @@ const PENALTY_RANGE: f64 = 1e-7;
 
 /// A method with all its settings but one: how far to go.
 #[derive(Clone, Debug)]
-pub enum Plan {
+pub enum PathMethod {
     /// Positions are λ/n.
     Ridge,
     /// Positions are λ/n.
-    Penalised(Shape),
+    Penalised(OwnedPenalty),
     /// Positions are times.
     GradientFlow,
     /// Positions are times.
@@ -34,13 +34,13 @@ pub enum Plan {
 
 /// A [`Penalty`] that owns its settings.
 #[derive(Clone, Debug)]
-pub enum Shape {
+pub enum OwnedPenalty {
     Plain(Penalty<'static, f64>),
     Adaptive { gamma: f64, ridge_lambda: f64 },
     Groups { sizes: Vec<usize>, is_exclusive: bool },
 }
 
-impl Shape {
+impl OwnedPenalty {
     /// The adaptive lasso's 1/|ridge weight|^γ. Other penalties have none.
     pub fn costs(&self, problem: &LeastSquares<'_>) -> Result<Vec<f64>> {
         let &Self::Adaptive { gamma, ridge_lambda } = self else { return Ok(Vec::new()) };
@@ -61,19 +61,19 @@ impl Shape {
 /// What a position on a path counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
-pub enum Measure {
+pub enum PathAxis {
     Lambda,
     Steps,
     Time,
 }
 
-impl Plan {
+impl PathMethod {
     /// What a position is called, and the factor that turns it into the user's number.
-    pub fn position_unit(&self, rows: usize) -> (Measure, f64) {
+    pub fn position_unit(&self, rows: usize) -> (PathAxis, f64) {
         match self {
-            Self::Ridge | Self::Penalised(_) => (Measure::Lambda, rows as f64),
-            Self::GradientFlow | Self::TimedFlow { .. } => (Measure::Time, 1.0),
-            Self::Descent(_) | Self::AdaptiveSteps { .. } => (Measure::Steps, 1.0),
+            Self::Ridge | Self::Penalised(_) => (PathAxis::Lambda, rows as f64),
+            Self::GradientFlow | Self::TimedFlow { .. } => (PathAxis::Time, 1.0),
+            Self::Descent(_) | Self::AdaptiveSteps { .. } => (PathAxis::Steps, 1.0),
         }
     }
 
@@ -99,7 +99,9 @@ impl Plan {
     pub fn alpha(&self) -> Option<f64> {
         match (self.rule(), self) {
             (Some(Rule::Elastic { alpha }), _)
-            | (_, &Self::Penalised(Shape::Plain(Penalty::ElasticNet { alpha }))) => Some(alpha),
+            | (_, &Self::Penalised(OwnedPenalty::Plain(Penalty::ElasticNet { alpha }))) => {
+                Some(alpha)
+            }
             _ => None,
         }
     }

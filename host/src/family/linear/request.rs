@@ -3,7 +3,7 @@
 use smolfit_core::descent::{Rule, Settings};
 use smolfit_core::penalty::Penalty;
 
-use super::plan::{Plan, Shape};
+use super::plan::{OwnedPenalty, PathMethod};
 use crate::error::{Result, SettingsError, TrainError};
 use crate::fit::{Choice, Job, LambdaRule, Method, Options, PenaltyKind};
 
@@ -17,7 +17,7 @@ const ALPHAS: [f64; 3] = [0.98, 0.85, 0.5];
 
 /// How far along its path a fit goes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Goal {
+pub enum StoppingRule {
     /// To this λ, time or number of steps.
     Given(f64),
     /// As far as this rule finds best.
@@ -27,8 +27,8 @@ pub enum Goal {
 /// What the user asked for.
 pub struct Request {
     /// Each with its name, the sparsest first. Cross-validation chooses among several.
-    pub plans: Vec<(&'static str, Plan)>,
-    pub goal: Goal,
+    pub plans: Vec<(&'static str, PathMethod)>,
+    pub goal: StoppingRule,
     /// The inputs in the order that makes each group contiguous, if there are groups.
     pub order: Option<Vec<usize>>,
 }
@@ -44,28 +44,28 @@ impl Request {
     fn penalised(job: Job<'_>) -> Result<Self> {
         let options = job.options;
         let goal = match options.lambda {
-            Some(Choice::Value(lambda)) => Goal::Given(lambda),
-            Some(Choice::Rule(rule)) => Goal::Chosen(rule),
-            None => Goal::Chosen(LambdaRule::Cv),
+            Some(Choice::Value(lambda)) => StoppingRule::Given(lambda),
+            Some(Choice::Rule(rule)) => StoppingRule::Chosen(rule),
+            None => StoppingRule::Chosen(LambdaRule::Cv),
         };
         let kind = options.penalty.unwrap_or(PenaltyKind::Ridge);
         let mut order = None;
-        let plain = |penalty| Plan::Penalised(Shape::Plain(penalty));
+        let plain = |penalty| PathMethod::Penalised(OwnedPenalty::Plain(penalty));
         let plan = match kind {
-            PenaltyKind::Ridge => Plan::Ridge,
+            PenaltyKind::Ridge => PathMethod::Ridge,
             PenaltyKind::Lasso => plain(Penalty::Lasso),
             PenaltyKind::Linf => plain(Penalty::Linf),
             PenaltyKind::ElasticNet => match options.alpha.unwrap_or(0.5) {
-                0.0 => Plan::Ridge,
+                0.0 => PathMethod::Ridge,
                 alpha => plain(Penalty::ElasticNet { alpha }),
             },
-            PenaltyKind::AdaptiveLasso => Plan::Penalised(Shape::Adaptive {
+            PenaltyKind::AdaptiveLasso => PathMethod::Penalised(OwnedPenalty::Adaptive {
                 gamma: options.gamma.unwrap_or(1.0),
                 ridge_lambda: options.ridge_lambda.unwrap_or(1.0),
             }),
             PenaltyKind::GroupLasso | PenaltyKind::ExclusiveLasso => {
                 let sizes = groups(job, order.insert(Vec::new()))?;
-                Plan::Penalised(Shape::Groups {
+                PathMethod::Penalised(OwnedPenalty::Groups {
                     sizes,
                     is_exclusive: kind == PenaltyKind::ExclusiveLasso,
                 })
@@ -96,18 +96,22 @@ impl Request {
             _ => vec![Rule::Gradient],
         };
         let plan = |rule| match (method, options.step_size, options.momentum) {
-            (Method::Flow, ..) => Plan::GradientFlow,
+            (Method::Flow, ..) => PathMethod::GradientFlow,
             (Method::ElasticFlow, ..) if time.is_some() => {
-                Plan::TimedFlow { rule, share: TIMED_FLOW_SHARE }
+                PathMethod::TimedFlow { rule, share: TIMED_FLOW_SHARE }
             }
-            (Method::ElasticFlow, ..) => Plan::AdaptiveSteps { rule, share: FLOW_SHARE },
-            (_, None, None | Some(0.0)) => Plan::AdaptiveSteps { rule, share: DESCENT_SHARE },
+            (Method::ElasticFlow, ..) => PathMethod::AdaptiveSteps { rule, share: FLOW_SHARE },
+            (_, None, None | Some(0.0)) => PathMethod::AdaptiveSteps { rule, share: DESCENT_SHARE },
             (_, step_size, momentum) => {
-                Plan::Descent(Settings { rule, momentum: momentum.unwrap_or(0.0), step_size })
+                PathMethod::Descent(Settings { rule, momentum: momentum.unwrap_or(0.0), step_size })
             }
         };
         let plans = rules.into_iter().map(|rule| (method.into(), plan(rule))).collect();
-        Self { plans, goal: given.map_or(Goal::Chosen(LambdaRule::Cv), Goal::Given), order: None }
+        Self {
+            plans,
+            goal: given.map_or(StoppingRule::Chosen(LambdaRule::Cv), StoppingRule::Given),
+            order: None,
+        }
     }
 }
 

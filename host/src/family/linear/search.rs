@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use smolfit_core::descent::Rule;
 
 use super::design::LeastSquares;
-use super::plan::Plan;
+use super::plan::PathMethod;
 use super::walker;
 use crate::error::Result;
 use crate::math::PairedDifference;
@@ -23,7 +23,7 @@ const FEW_INPUTS: usize = 32;
 const NEGLIGIBLE: f64 = 1e-4;
 
 /// One fold at one position.
-pub struct Stop {
+pub struct FoldPoint {
     pub weights: Vec<f64>,
     /// Summed over the held-out rows.
     loss: f64,
@@ -31,14 +31,14 @@ pub struct Stop {
 }
 
 /// What the folds found along one plan's path.
-pub struct Trial {
+pub struct ValidationPath {
     pub positions: Vec<f64>,
     /// For each fold, a stop at each position that was reached.
-    pub stops: Vec<Vec<Stop>>,
+    pub stops: Vec<Vec<FoldPoint>>,
 }
 
-impl Trial {
-    pub fn run(plan: &Plan, positions: Vec<f64>, folds: &[LeastSquares<'_>]) -> Result<Self> {
+impl ValidationPath {
+    pub fn run(plan: &PathMethod, positions: Vec<f64>, folds: &[LeastSquares<'_>]) -> Result<Self> {
         let mut memories = vec![Vec::new(); folds.len()];
         let starts = folds.par_iter().zip(&mut memories);
         let mut walkers = starts
@@ -47,7 +47,8 @@ impl Trial {
         let mut trial = Self { positions, stops: folds.iter().map(|_| Vec::new()).collect() };
         let (rows, size) = (folds[0].subset.rows(), folds[0].moments.len());
         // An error can have several minima, so a path that is cheap is walked to its end.
-        let is_exhaustive = size <= FEW_INPUTS || matches!(plan, Plan::Ridge | Plan::GradientFlow);
+        let is_exhaustive =
+            size <= FEW_INPUTS || matches!(plan, PathMethod::Ridge | PathMethod::GradientFlow);
         // A level error may fall again, unless the fit is about to interpolate its rows.
         let rise = if size < rows { OVERFITTED } else { 0.0 };
 
@@ -57,7 +58,7 @@ impl Trial {
                 let mut has_more = true;
                 for &position in stretch {
                     has_more = walker.reach(position)?;
-                    stops.push(Stop::new(plan, fold, walker.weights()));
+                    stops.push(FoldPoint::new(plan, fold, walker.weights()));
                 }
                 Ok(has_more)
             });
@@ -112,8 +113,8 @@ impl Trial {
     }
 }
 
-impl Stop {
-    fn new(plan: &Plan, fold: &LeastSquares<'_>, weights: &[f64]) -> Self {
+impl FoldPoint {
+    fn new(plan: &PathMethod, fold: &LeastSquares<'_>, weights: &[f64]) -> Self {
         let errors = fold.held_out_errors(weights);
         let squared_error = errors.iter().map(|error| error * error).sum();
         let loss = match plan.rule() {
@@ -126,7 +127,7 @@ impl Stop {
 
 /// The trial and the position to use, leaving the fold `except` out of the choice. Trials come
 /// sparsest first, and a later one must clearly beat the best so far.
-pub fn best(trials: &[Trial], except: Option<usize>) -> (usize, usize) {
+pub fn best(trials: &[ValidationPath], except: Option<usize>) -> (usize, usize) {
     let contest = |holder: usize, next: usize| {
         if trials[next].beats(&trials[holder], except) { next } else { holder }
     };

@@ -4,10 +4,10 @@ use rayon::prelude::*;
 
 use super::convex::spectral;
 use super::design::LeastSquares;
-use super::line::{Line, Units};
-use super::plan::{Measure, Plan};
-use super::request::{Goal, Request};
-use super::search::{self, Trial};
+use super::line::{Line, Unscaling};
+use super::plan::{PathAxis, PathMethod};
+use super::request::{Request, StoppingRule};
+use super::search::{self, ValidationPath};
 use super::{ridge, walker};
 use crate::error::{Notice, Result};
 use crate::fit::{Job, LambdaRule, PathPoint};
@@ -17,23 +17,23 @@ use crate::math::convex::{self, Tuning};
 /// factor of 10⁴.
 const WHOLE_PATH: usize = 82;
 
-pub struct Task<'a> {
+pub struct TargetFitter<'a> {
     pub job: Job<'a>,
     pub request: &'a Request,
-    pub units: &'a Units,
+    pub units: &'a Unscaling,
     /// Which target this is.
     pub index: usize,
     pub all: LeastSquares<'a>,
     pub folds: Vec<LeastSquares<'a>>,
 }
 
-pub struct Outcome {
+pub struct TargetFit {
     pub line: Line,
     /// Each fold's line, at the point that the other folds chose. Its held-out rows had no say.
     pub fold_lines: Vec<Line>,
     pub method: &'static str,
     /// How far the fit went.
-    pub position: (Measure, f64),
+    pub position: (PathAxis, f64),
     pub alpha: Option<f64>,
     pub time: Option<f64>,
     pub tuning: Option<Tuning>,
@@ -43,7 +43,7 @@ pub struct Outcome {
 
 /// Where a fit is to end.
 #[derive(Default)]
-struct Destination {
+struct StoppingPoint {
     /// An index into the request's plans.
     plan: usize,
     position: f64,
@@ -53,44 +53,45 @@ struct Destination {
     tuning: Option<Tuning>,
 }
 
-impl Task<'_> {
-    pub fn run(&self) -> Result<Outcome> {
+impl TargetFitter<'_> {
+    pub fn run(&self) -> Result<TargetFit> {
         let plans = self.request.plans.iter().map(|(_, plan)| plan.settled(&self.all));
         let plans = plans.collect::<Result<Vec<_>>>()?;
         let destination = self.destination(&plans)?;
         self.walk(&plans[destination.plan], destination)
     }
 
-    fn destination(&self, plans: &[Plan]) -> Result<Destination> {
+    fn destination(&self, plans: &[PathMethod]) -> Result<StoppingPoint> {
         let rows = self.all.subset.rows();
-        let at = |position| Destination { position, ..Destination::default() };
+        let at = |position| StoppingPoint { position, ..StoppingPoint::default() };
         Ok(match self.request.goal {
-            Goal::Given(value) => at(value / plans[0].position_unit(rows).1),
-            Goal::Chosen(_) if rows < super::FEWEST_ROWS_TO_TUNE => {
+            StoppingRule::Given(value) => at(value / plans[0].position_unit(rows).1),
+            StoppingRule::Chosen(_) if rows < super::FEWEST_ROWS_TO_TUNE => {
                 let (plan, last) = (plans.len() - 1, &plans[plans.len() - 1]);
-                let end = last.positions(&self.all)?.pop().filter(|_| !matches!(last, Plan::Ridge));
-                Destination { plan, ..at(end.unwrap_or(0.0)) }
+                let end =
+                    last.positions(&self.all)?.pop().filter(|_| !matches!(last, PathMethod::Ridge));
+                StoppingPoint { plan, ..at(end.unwrap_or(0.0)) }
             }
-            Goal::Chosen(LambdaRule::Cv) => self.cross_validate(plans)?,
-            Goal::Chosen(LambdaRule::Convex) => {
+            StoppingRule::Chosen(LambdaRule::Cv) => self.cross_validate(plans)?,
+            StoppingRule::Chosen(LambdaRule::Convex) => {
                 let folds = self.folds.par_iter().map(spectral).collect::<Result<Vec<_>>>()?;
                 let tuning = convex::tune(&folds, self.job.options.loss.unwrap_or_default())?;
-                Destination {
+                StoppingPoint {
                     position: tuning.lambda / rows as f64,
                     tuning: Some(tuning),
                     ..at(0.0)
                 }
             }
-            Goal::Chosen(rule) => {
+            StoppingRule::Chosen(rule) => {
                 at(ridge::choose(&self.all, rule, &plans[0].positions(&self.all)?)?)
             }
         })
     }
 
-    fn cross_validate(&self, plans: &[Plan]) -> Result<Destination> {
-        let mut trials: Vec<Trial> = Vec::new();
+    fn cross_validate(&self, plans: &[PathMethod]) -> Result<StoppingPoint> {
+        let mut trials: Vec<ValidationPath> = Vec::new();
         for plan in plans {
-            trials.push(Trial::run(plan, plan.positions(&self.all)?, &self.folds)?);
+            trials.push(ValidationPath::run(plan, plan.positions(&self.all)?, &self.folds)?);
             // Plans come sparsest first. Once a denser one does clearly worse, so will the rest.
             if let [.., sparser, denser] = trials.as_slice()
                 && sparser.beats(denser, None)
@@ -107,7 +108,7 @@ impl Task<'_> {
             let total: f64 = trials[plan].stops.iter().map(|stops| stops[at].squared_error).sum();
             (total / self.all.subset.rows() as f64).sqrt()
         };
-        Ok(Destination {
+        Ok(StoppingPoint {
             plan,
             position: trials[plan].positions[at],
             errors: (0..trials[plan].len()).map(error).collect(),
@@ -116,12 +117,12 @@ impl Task<'_> {
         })
     }
 
-    fn walk(&self, plan: &Plan, destination: Destination) -> Result<Outcome> {
-        let Destination { position: goal, errors, fold_lines, tuning, .. } = destination;
+    fn walk(&self, plan: &PathMethod, destination: StoppingPoint) -> Result<TargetFit> {
+        let StoppingPoint { position: goal, errors, fold_lines, tuning, .. } = destination;
         let (measure, unit) = plan.position_unit(self.all.subset.rows());
         let wants_path = self.job.options.path;
-        let is_closed_form =
-            matches!(plan, Plan::Ridge) || matches!(plan, Plan::Penalised(_)) && goal == 0.0;
+        let is_closed_form = matches!(plan, PathMethod::Ridge)
+            || matches!(plan, PathMethod::Penalised(_)) && goal == 0.0;
         let exact = is_closed_form.then(|| ridge::solve(&self.all, goal)).transpose()?;
 
         let mut positions =
@@ -130,9 +131,9 @@ impl Task<'_> {
         if positions.get(before) != Some(&goal) {
             positions.insert(before, goal);
         }
-        if !wants_path || matches!(self.request.goal, Goal::Given(_)) {
+        if !wants_path || matches!(self.request.goal, StoppingRule::Given(_)) {
             positions.truncate(before + 1);
-        } else if !matches!(plan, Plan::Ridge) {
+        } else if !matches!(plan, PathMethod::Ridge) {
             positions.truncate(errors.len().max(WHOLE_PATH).max(before + 1));
         }
 
@@ -174,13 +175,13 @@ impl Task<'_> {
             (false, Some(time)) => Some(Notice::StiffFlow { time }),
             (false, None) => Some(Notice::LinearUnconverged),
         };
-        Ok(Outcome {
+        Ok(TargetFit {
             line: chosen.expect("the goal is among the positions"),
             fold_lines,
             method: self.request.plans[destination.plan].0,
             position: (measure, goal * unit),
             alpha: plan.alpha(),
-            time: time.filter(|_| measure != Measure::Time),
+            time: time.filter(|_| measure != PathAxis::Time),
             tuning,
             notice,
             path,

@@ -8,7 +8,7 @@ use smolfit_core::proximal::{self, Proximal};
 
 use super::active_set::ActiveSet;
 use super::design::LeastSquares;
-use super::plan::Plan;
+use super::plan::PathMethod;
 use super::ridge;
 use crate::error::Result;
 use crate::math::simd::vectorised;
@@ -20,8 +20,8 @@ const FINAL_TOLERANCE: f64 = 1e-10;
 /// The multiplications after which an iterative fit gives up: some seconds' worth.
 const MAX_WORK: usize = 20_000_000_000;
 
-/// A fit in progress. Its position is λ/n, a number of steps, or a time, as its [`Plan`] has it.
-pub trait Walker: Send {
+/// A fit in progress. By its [`PathMethod`], its position is λ/n, a number of steps, or a time.
+pub trait PathSolver: Send {
     /// Goes on to `position`, and says whether there is anything beyond it.
     fn reach(&mut self, position: f64) -> Result<bool>;
 
@@ -46,15 +46,15 @@ pub fn step_limit(problem: &LeastSquares<'_>) -> u32 {
 
 /// Starts `plan` on `problem`. The walker keeps its state in `memory`.
 pub fn start<'a>(
-    plan: &'a Plan,
+    plan: &'a PathMethod,
     problem: &'a LeastSquares<'a>,
     memory: &'a mut Vec<f64>,
-) -> Result<Box<dyn Walker + 'a>> {
+) -> Result<Box<dyn PathSolver + 'a>> {
     let (gram, moments, size) = (problem.subset, &problem.moments[..], problem.moments.len());
     Ok(match *plan {
-        Plan::Ridge => Box::new(Filter::new(problem, ridge_gain)?),
-        Plan::GradientFlow => Box::new(Filter::new(problem, flow_gain)?),
-        Plan::Descent(settings) => {
+        PathMethod::Ridge => Box::new(SpectralFilter::new(problem, ridge_gain)?),
+        PathMethod::GradientFlow => Box::new(SpectralFilter::new(problem, flow_gain)?),
+        PathMethod::Descent(settings) => {
             memory.resize(descent::workspace_len(size), 0.0);
             Box::new(FixedSteps {
                 problem,
@@ -62,17 +62,17 @@ pub fn start<'a>(
                 steps: 0,
             })
         }
-        Plan::AdaptiveSteps { rule, share } | Plan::TimedFlow { rule, share } => {
+        PathMethod::AdaptiveSteps { rule, share } | PathMethod::TimedFlow { rule, share } => {
             memory.resize(flow::workspace_len(size), 0.0);
 
             let flow = Flow::new(gram, moments, rule, share, memory)?;
             let walk = AdaptiveSteps { problem, flow, steps: 0 };
             match plan {
-                Plan::TimedFlow { .. } => Box::new(TimedFlow { walk, share, stage: 1 }),
+                PathMethod::TimedFlow { .. } => Box::new(TimedFlow { walk, share, stage: 1 }),
                 _ => Box::new(walk),
             }
         }
-        Plan::Penalised(ref shape) => {
+        PathMethod::Penalised(ref shape) => {
             *memory = shape.costs(problem)?;
             let cost_count = memory.len();
             memory.resize(cost_count + proximal::workspace_len(size), 0.0);
@@ -97,20 +97,20 @@ pub fn start<'a>(
     })
 }
 
-struct Filter {
+struct SpectralFilter {
     spectrum: Spectrum,
     /// From the position and an eigenvalue.
     gain: fn(f64, f64) -> f64,
     weights: Vec<f64>,
 }
 
-impl Filter {
+impl SpectralFilter {
     fn new(problem: &LeastSquares<'_>, gain: fn(f64, f64) -> f64) -> Result<Self> {
         Ok(Self { spectrum: ridge::spectrum(problem)?, gain, weights: Vec::new() })
     }
 }
 
-impl Walker for Filter {
+impl PathSolver for SpectralFilter {
     fn reach(&mut self, position: f64) -> Result<bool> {
         let gain = |value| (self.gain)(position, value);
         self.weights = self.spectrum.filter(gain).col_as_slice(0).to_vec();
@@ -133,7 +133,7 @@ struct FixedSteps<'a> {
     steps: u32,
 }
 
-impl Walker for FixedSteps<'_> {
+impl PathSolver for FixedSteps<'_> {
     fn reach(&mut self, steps: f64) -> Result<bool> {
         while f64::from(self.steps) < steps {
             self.descent.step(self.problem.subset)?;
@@ -172,7 +172,7 @@ impl AdaptiveSteps<'_> {
     }
 }
 
-impl Walker for AdaptiveSteps<'_> {
+impl PathSolver for AdaptiveSteps<'_> {
     fn reach(&mut self, steps: f64) -> Result<bool> {
         Ok(self.advance(f64::INFINITY, steps as u32))
     }
@@ -193,7 +193,7 @@ struct TimedFlow<'a> {
     stage: u32,
 }
 
-impl Walker for TimedFlow<'_> {
+impl PathSolver for TimedFlow<'_> {
     fn reach(&mut self, time: f64) -> Result<bool> {
         const STAGES: u32 = 4;
         let per_stage = step_limit(self.walk.problem) / STAGES;
@@ -224,7 +224,7 @@ struct Penalised<'a> {
     proximal: Proximal<'a, f64>,
 }
 
-impl Walker for Penalised<'_> {
+impl PathSolver for Penalised<'_> {
     fn reach(&mut self, strength: f64) -> Result<bool> {
         let gram = self.problem.subset;
         if let Some(exact) = &mut self.exact {

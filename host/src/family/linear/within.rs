@@ -2,7 +2,7 @@
 
 use smolfit_core::model::Linear;
 
-use super::Named;
+use super::LinearFamily;
 use crate::data::{Data, Schema};
 use crate::error::Result;
 use crate::fit::{Candidate, Family, Fit, Job, Options, SizeLimit, Training};
@@ -20,19 +20,19 @@ pub fn smallest_file(limit: SizeLimit<'_>) -> usize {
 }
 
 /// The linear family in a contest.
-pub struct Within<'a> {
+pub struct BudgetedLinear<'a> {
     schema: &'a Schema,
     /// The fit that no size limits.
     whole: Option<Fit>,
 }
 
-impl<'a> Within<'a> {
+impl<'a> BudgetedLinear<'a> {
     pub fn new(schema: &'a Schema) -> Self {
         Self { schema, whole: None }
     }
 }
 
-impl<'a> Family<'a> for Within<'a> {
+impl<'a> Family<'a> for BudgetedLinear<'a> {
     fn fit(&mut self, training: &Training, limit: SizeLimit<'_>) -> Result<Option<Candidate<'a>>> {
         let (data, schema) = (&*training.data, self.schema);
         let fit = match (&self.whole, &training.study) {
@@ -60,7 +60,8 @@ impl<'a> Family<'a> for Within<'a> {
 /// What the default linear fit makes of these `inputs` of `data`.
 fn fit_on(inputs: &[usize], data: &Data, schema: &Schema) -> Result<Fit> {
     let (options, schema) = (Options::default(), schema.keep_inputs(inputs));
-    let named = Named::new(Job { options: &options, schema: &schema, progress: &|_, _, _| {} })?;
+    let named =
+        LinearFamily::new(Job { options: &options, schema: &schema, progress: &|_, _, _| {} })?;
     let (mut fit, _) = named.fit_with_folds(&data.sample(MOST_ROWS).select_inputs(inputs))?;
     fit.inputs.iter_mut().for_each(|input| *input = inputs[*input]);
     fit.findings.coefficients = fit.findings.coefficients.map(|slopes| {

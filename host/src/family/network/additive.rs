@@ -4,13 +4,13 @@
 use smolfit_core::model::network::Activation;
 use smolfit_core::penalty::Penalty as Proximal;
 
-use super::components::{Explanation, groups};
+use super::components::{AdditiveSummary, groups};
 use super::net::Net;
 use super::options::{pace, starting_units, strength};
-use super::pruning::{Candidate, Pruner, Pruning, Schedule, adaptive_cost, search};
-use super::split::Split;
-use super::trainer::{Pace, Penalty, Trainer};
-use super::{Design, Found, Polish, Rows, ship};
+use super::pruning::{PrunedNet, Pruner, Pruning, Schedule, adaptive_cost, search};
+use super::split::HoldOutSplit;
+use super::trainer::{OptimiserSettings, Penalty, Trainer};
+use super::{Architecture, FineTuning, ScaledRows, TrainedNet, ship};
 use crate::data::{Data, Stream};
 use crate::error::Result;
 use crate::fit::{Fit, Job, PenaltyKind};
@@ -33,7 +33,7 @@ pub struct Additive<'a> {
     lambda: Option<f32>,
     /// The power of the adaptive costs. 0 gives the plain lasso.
     gamma: f32,
-    pace: Pace,
+    pace: OptimiserSettings,
 }
 
 impl<'a> Additive<'a> {
@@ -48,16 +48,16 @@ impl<'a> Additive<'a> {
     }
 }
 
-impl Design for Additive<'_> {
-    fn search(&self, data: &Data, split: &Split) -> Result<Found> {
+impl Architecture for Additive<'_> {
+    fn search(&self, data: &Data, split: &HoldOutSplit) -> Result<TrainedNet> {
         let pruner = Pruner { architecture: self, data, split };
         let chosen = search(&pruner, self.lambda, self.job.progress);
         let (steps, penalty) = (split.steps(SCHEDULE.final_steps), pruner.faint_ridge(&chosen));
-        Ok(chosen.found(Polish { steps, pace: self.pace.times(0.2), penalty }))
+        Ok(chosen.found(FineTuning { steps, pace: self.pace.times(0.2), penalty }))
     }
 
-    fn ship(&self, found: &Found, rows: &Rows<'_>) -> Result<Fit> {
-        let explanation = Explanation::new(&found.net, rows);
+    fn ship(&self, found: &TrainedNet, rows: &ScaledRows<'_>) -> Result<Fit> {
+        let explanation = AdditiveSummary::new(&found.net, rows);
         let precision = self.job.options.precision;
         let mut fit = ship::network(&found.net, rows, &explanation.linear, precision)?;
         explanation.report(&self.job.schema.input_names(), &mut fit);
@@ -67,7 +67,7 @@ impl Design for Additive<'_> {
 
 impl Pruner<'_, Additive<'_>> {
     /// Too weak to bias the survivors, but enough to stop two of them cancelling at great size.
-    fn faint_ridge(&self, like: &Candidate) -> Penalty {
+    fn faint_ridge(&self, like: &PrunedNet) -> Penalty {
         Penalty::prior(like.loss() / 3.0, self.split.train.rows)
     }
 }
@@ -75,17 +75,17 @@ impl Pruner<'_, Additive<'_>> {
 impl Pruning for Pruner<'_, Additive<'_>> {
     const SCHEDULE: Schedule = SCHEDULE;
 
-    fn dense(&self, start: u64) -> Candidate {
+    fn dense(&self, start: u64) -> PrunedNet {
         let (inputs, targets) = (self.data.inputs.columns(), self.data.targets.columns());
         let shape = [(self.architecture.units, Activation::Tanh), (targets, Activation::Linear)];
         let net = Net::random(inputs, &shape, &mut self.data.rng(Stream::PrunedWeights(start)));
         // With no penalty at all, a useless link would keep its random size, and be spared for it.
         let faint = Penalty::Lasso(costs(&net, 0.05 / self.split.train.rows as f32, 0.0));
         let net = self.split.anneal(net, SCHEDULE.dense_steps, self.architecture.pace, &faint);
-        Candidate::new(net, 0.0, self.split)
+        PrunedNet::new(net, 0.0, self.split)
     }
 
-    fn prune(&self, from: &Candidate, lambda: f32) -> Candidate {
+    fn prune(&self, from: &PrunedNet, lambda: f32) -> PrunedNet {
         let &Additive { gamma, pace, .. } = self.architecture;
         let lasso = Penalty::Lasso(costs(&from.net, lambda, gamma));
         let net = self.split.anneal(from.net.clone(), SCHEDULE.shrinking_steps, pace, &lasso);
@@ -102,11 +102,11 @@ impl Pruning for Pruner<'_, Additive<'_>> {
             pace.times(0.5),
             &self.faint_ridge(from),
         );
-        Candidate::new(net, lambda, self.split)
+        PrunedNet::new(net, lambda, self.split)
     }
 
     /// Fitting noise gains each weight about variance / rows.
-    fn weakest(&self, dense: &Candidate) -> f32 {
+    fn weakest(&self, dense: &PrunedNet) -> f32 {
         0.1 * dense.loss().min(1.0) / self.split.train.rows as f32
     }
 

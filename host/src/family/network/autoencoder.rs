@@ -4,10 +4,10 @@ use smolfit_core::model::network::Activation::{Linear, Tanh};
 
 use super::net::Net;
 use super::options::{pace, starting_units, strength};
-use super::pruning::{Candidate, Pruner, Pruning, Schedule, adaptive_cost, search};
-use super::split::Split;
-use super::trainer::{Pace, Penalty, Trainer};
-use super::{Design, Found, Polish, Rows, paths, ship};
+use super::pruning::{PrunedNet, Pruner, Pruning, Schedule, adaptive_cost, search};
+use super::split::HoldOutSplit;
+use super::trainer::{OptimiserSettings, Penalty, Trainer};
+use super::{Architecture, FineTuning, ScaledRows, TrainedNet, paths, ship};
 use crate::data::{Data, Stream};
 use crate::error::{Result, SettingsError, TrainError};
 use crate::fit::{Fit, Job, MOST_UNITS};
@@ -29,7 +29,7 @@ pub struct PathLasso<'a> {
     units: usize,
     latents: usize,
     lambda: Option<f32>,
-    pace: Pace,
+    pace: OptimiserSettings,
 }
 
 impl<'a> PathLasso<'a> {
@@ -54,15 +54,15 @@ impl<'a> PathLasso<'a> {
     }
 }
 
-impl Design for PathLasso<'_> {
-    fn search(&self, data: &Data, split: &Split) -> Result<Found> {
+impl Architecture for PathLasso<'_> {
+    fn search(&self, data: &Data, split: &HoldOutSplit) -> Result<TrainedNet> {
         let chosen =
             search(&Pruner { architecture: self, data, split }, self.lambda, self.job.progress);
         let (steps, pace) = (split.steps(SCHEDULE.final_steps), self.pace.times(0.3));
-        Ok(chosen.found(Polish { steps, pace, penalty: Penalty::Ridge(0.0) }))
+        Ok(chosen.found(FineTuning { steps, pace, penalty: Penalty::Ridge(0.0) }))
     }
 
-    fn ship(&self, found: &Found, rows: &Rows<'_>) -> Result<Fit> {
+    fn ship(&self, found: &TrainedNet, rows: &ScaledRows<'_>) -> Result<Fit> {
         ship::autoencoder(found, rows, self.job.options.precision)
     }
 }
@@ -77,20 +77,20 @@ impl Pruner<'_, PathLasso<'_>> {
 impl Pruning for Pruner<'_, PathLasso<'_>> {
     const SCHEDULE: Schedule = SCHEDULE;
 
-    fn dense(&self, start: u64) -> Candidate {
+    fn dense(&self, start: u64) -> PrunedNet {
         let (&PathLasso { units, latents, pace, .. }, channels) =
             (self.architecture, self.data.inputs.columns());
         let shape = [(units, Tanh), (latents, Linear), (units, Tanh), (channels, Linear)];
         let net = Net::random(channels, &shape, &mut self.data.rng(Stream::PrunedWeights(start)));
         let exclusive = Penalty::ExclusivePaths(self.per_channel(0.001));
-        Candidate::new(
+        PrunedNet::new(
             self.split.anneal(net, SCHEDULE.dense_steps, pace, &exclusive),
             0.0,
             self.split,
         )
     }
 
-    fn prune(&self, from: &Candidate, lambda: f32) -> Candidate {
+    fn prune(&self, from: &PrunedNet, lambda: f32) -> PrunedNet {
         let costs = |net: &Net| -> Vec<f32> {
             paths::strengths(net).iter().map(|&size| adaptive_cost(lambda, size, 2.0)).collect()
         };
@@ -108,10 +108,10 @@ impl Pruning for Pruner<'_, PathLasso<'_>> {
             pace,
             &Penalty::Ridge(0.0),
         );
-        Candidate::new(net, lambda, self.split)
+        PrunedNet::new(net, lambda, self.split)
     }
 
-    fn weakest(&self, _dense: &Candidate) -> f32 {
+    fn weakest(&self, _dense: &PrunedNet) -> f32 {
         self.per_channel(0.01)
     }
 

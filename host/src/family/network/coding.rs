@@ -22,13 +22,13 @@ const RELU_PEAK: f64 = 8192.0;
 
 /// An input or output of a network.
 #[derive(Clone, Copy, Debug)]
-pub struct Port {
+pub struct ColumnCoding {
     /// From a value to the trainer's number.
     pub scaling: Scaling<f64>,
     pub grid: Grid,
 }
 
-impl Port {
+impl ColumnCoding {
     pub fn inputs(data: &Data, scales: &Scales) -> Vec<Self> {
         let ports = summaries(&data.inputs)
             .zip(&scales.inputs)
@@ -67,8 +67,8 @@ impl Port {
 /// A trained network with all that its bytes depend on.
 pub struct ScaledNetwork<'a> {
     pub net: &'a Net,
-    pub inputs: &'a [Port],
-    pub outputs: &'a [Port],
+    pub inputs: &'a [ColumnCoding],
+    pub outputs: &'a [ColumnCoding],
     /// For each layer, the largest output of each unit; see [`peaks`].
     pub peaks: &'a [Vec<f32>],
     /// Empty unless the model is additive.
@@ -84,7 +84,7 @@ impl ScaledNetwork<'_> {
         let narrow = |weights: Vec<f64>| (weights.iter().map(|&weight| weight as f32).collect(), 0);
         let layers: Vec<(Vec<f32>, u8)> = self.recoded(false).map(narrow).collect();
         Box::new(move |writer| {
-            writer.floats(self.inputs.iter().map(Port::centre));
+            writer.floats(self.inputs.iter().map(ColumnCoding::centre));
             self.write_layers(writer, &layers);
         })
     }

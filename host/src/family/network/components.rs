@@ -1,6 +1,6 @@
 //! Reading an additive network: its components, its linear terms, and each input's importance.
 
-use super::Rows;
+use super::ScaledRows;
 use super::net::Net;
 use super::pass::sweep;
 use crate::fit::Fit;
@@ -16,7 +16,7 @@ pub fn groups(net: &Net) -> Vec<Vec<usize>> {
 }
 
 /// What an additive network does on its training rows. Each list has an entry for every input.
-pub struct Explanation {
+pub struct AdditiveSummary {
     components: Vec<Term>,
     pub linear: Vec<bool>,
     /// The mean |∂f/∂x| over rows and targets, both in standard deviations.
@@ -25,8 +25,8 @@ pub struct Explanation {
     slopes: Vec<f64>,
 }
 
-impl Explanation {
-    pub fn new(net: &Net, rows: &Rows<'_>) -> Self {
+impl AdditiveSummary {
+    pub fn new(net: &Net, rows: &ScaledRows<'_>) -> Self {
         // For each input and target: the means of the slope, of its size and of its square.
         let mut means = vec![vec![[0.0; 3]; net.outputs()]; net.inputs()];
         sweep(net, rows.sample, |pass, count| {

@@ -1,7 +1,7 @@
 //! Small networks: plain ones, additive ones (Allerbo's Paper I) and sparse autoencoders (Paper II).
 //!
-//! Each is a [`Design`] on the one [`trainer`]. It searches on part of the rows and judges on the
-//! rest; the winner is then polished on them all.
+//! Each is an [`Architecture`] on the one [`trainer`]. It searches on part of the rows and judges
+//! on the rest; the winner is then polished on them all.
 
 mod additive;
 mod autoencoder;
@@ -23,11 +23,11 @@ mod widest;
 
 use std::sync::Arc;
 
-pub(crate) use widest::Widest;
+pub(crate) use widest::WidestNetwork;
 
 use self::net::Net;
-use self::split::{Split, all_rows};
-use self::trainer::{Pace, Penalty, Trainer};
+use self::split::{HoldOutSplit, all_rows};
+use self::trainer::{OptimiserSettings, Penalty, Trainer};
 use crate::data::{Data, Scales, Table};
 use crate::error::{Error, Result, SettingsError, TrainError};
 use crate::fit::{Boxed, Candidate, Family, Fit, Hyperparameters, Job, SizeLimit, Training};
@@ -37,36 +37,36 @@ use crate::math::minibatches::Minibatches;
 const DIVERGED_LOSS: f32 = 4.0;
 
 /// One kind of network: how to find it, and how to ship it.
-trait Design: Send + Sync {
+trait Architecture: Send + Sync {
     /// Trains candidates on `split`, and chooses one.
-    fn search(&self, data: &Data, split: &Split) -> Result<Found>;
+    fn search(&self, data: &Data, split: &HoldOutSplit) -> Result<TrainedNet>;
 
     /// Makes a model of `found`, whose last training was on `rows`.
-    fn ship(&self, found: &Found, rows: &Rows<'_>) -> Result<Fit>;
+    fn ship(&self, found: &TrainedNet, rows: &ScaledRows<'_>) -> Result<Fit>;
 }
 
 /// The winner of a search.
 #[derive(Clone, Debug)]
-struct Found {
+struct TrainedNet {
     net: Net,
     /// Its squared error on each held-out row.
     errors: Vec<f32>,
     /// How to go on training it on more rows.
-    polish: Polish,
+    polish: FineTuning,
     hyperparameters: Hyperparameters,
     /// Of early stopping, as in [`Findings::curve`](crate::fit::Findings::curve).
     curve: Vec<(u64, f64)>,
 }
 
 #[derive(Clone, Debug)]
-struct Polish {
+struct FineTuning {
     steps: usize,
-    pace: Pace,
+    pace: OptimiserSettings,
     penalty: Penalty,
 }
 
 /// The rows of a fit, in the file's units and in the trainer's.
-struct Rows<'a> {
+struct ScaledRows<'a> {
     data: &'a Data,
     scales: &'a Scales,
     sample: &'a Minibatches,
@@ -74,9 +74,9 @@ struct Rows<'a> {
 
 /// A network as the settings describe it.
 #[derive(Clone)]
-struct Named<'a>(Arc<dyn Design + 'a>);
+struct NetworkFamily<'a>(Arc<dyn Architecture + 'a>);
 
-impl<'a> Family<'a> for Named<'a> {
+impl<'a> Family<'a> for NetworkFamily<'a> {
     fn fit(&mut self, training: &Training, _: SizeLimit<'_>) -> Result<Option<Candidate<'a>>> {
         let (mut found, scales) = self.search(&training.data)?;
         let (fit, named) = (self.finish(&mut found, &training.data, &scales)?, self.clone());
@@ -90,18 +90,18 @@ impl<'a> Family<'a> for Named<'a> {
     }
 }
 
-impl Named<'_> {
-    fn search(&self, data: &Data) -> Result<(Found, Scales)> {
+impl NetworkFamily<'_> {
+    fn search(&self, data: &Data) -> Result<(TrainedNet, Scales)> {
         let scales = Scales::of(data);
-        let split = Split::new(&scales.apply(data));
+        let split = HoldOutSplit::new(&scales.apply(data));
         Ok((self.0.search(data, &split)?, scales))
     }
 
     /// Polishes `found` on all of `data`, and ships it.
-    fn finish(&self, found: &mut Found, data: &Data, scales: &Scales) -> Result<Fit> {
+    fn finish(&self, found: &mut TrainedNet, data: &Data, scales: &Scales) -> Result<Fit> {
         let sample = &all_rows(&scales.apply(data));
-        let rows = Rows { data, scales, sample };
-        let Polish { steps, pace, penalty } = &found.polish;
+        let rows = ScaledRows { data, scales, sample };
+        let FineTuning { steps, pace, penalty } = &found.polish;
         found.net = Trainer::new(found.net.clone(), rows.sample).anneal(*steps, *pace, penalty);
         if pass::loss(&found.net, rows.sample) > DIVERGED_LOSS {
             return Err(diverged());
@@ -127,8 +127,8 @@ fn diverged() -> Error {
     TrainError::NetworkDiverged.into()
 }
 
-fn boxed<'a>(design: impl Design + 'a) -> Boxed<'a> {
-    Box::new(Named(Arc::new(design)))
+fn boxed<'a>(design: impl Architecture + 'a) -> Boxed<'a> {
+    Box::new(NetworkFamily(Arc::new(design)))
 }
 
 /// What an autoencoder trains on: `table`, with its inputs as targets.
@@ -141,7 +141,7 @@ pub(crate) fn mirrored(table: &Table) -> Result<Table> {
 
 /// A dense network.
 pub(crate) fn plain(job: Job<'_>) -> Result<Boxed<'_>> {
-    Ok(boxed(plain::Plain::new(job)))
+    Ok(boxed(plain::PlainNetwork::new(job)))
 }
 
 /// A sparse additive network.

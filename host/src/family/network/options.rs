@@ -2,7 +2,7 @@
 
 use smolfit_core::optimiser::Method;
 
-use super::trainer::Pace;
+use super::trainer::OptimiserSettings;
 use crate::fit::{Choice, LambdaRule, OptimiserKind, Options};
 
 /// The units that a pruned model starts from, in its one hidden layer or in each half.
@@ -16,7 +16,7 @@ pub fn strength(choice: Option<Choice<LambdaRule>>) -> Option<f32> {
 }
 
 /// The optimiser and rate asked for. `adam_rate` is the model's own rate under Adam.
-pub fn pace(options: &Options, adam_rate: f32) -> Pace {
+pub fn pace(options: &Options, adam_rate: f32) -> OptimiserSettings {
     let momentum = options.momentum.map_or(0.9, |momentum| momentum as f32);
     let (method, rate) = match options.optimiser.unwrap_or(OptimiserKind::Adam) {
         // The squares are forgotten quickly, since a whole run is only thousands of steps.
@@ -24,5 +24,5 @@ pub fn pace(options: &Options, adam_rate: f32) -> Pace {
         OptimiserKind::Nesterov => (Method::Nesterov { momentum }, 0.2 * (1.0 - momentum)),
         OptimiserKind::Rmsprop => (Method::RMSPROP, adam_rate / 3.0),
     };
-    Pace { method, rate: options.step_size.map_or(rate, |rate| rate as f32) }
+    OptimiserSettings { method, rate: options.step_size.map_or(rate, |rate| rate as f32) }
 }

@@ -6,9 +6,9 @@ use smolfit_core::model::network::Activation;
 use super::net::Net;
 use super::options::{pace, strength};
 use super::pass::squared_errors;
-use super::split::Split;
-use super::trainer::{Penalty, Stopped, stop_early};
-use super::{Design, Found, Polish, Rows, diverged, ship};
+use super::split::HoldOutSplit;
+use super::trainer::{Penalty, StoppedNet, stop_early};
+use super::{Architecture, FineTuning, ScaledRows, TrainedNet, diverged, ship};
 use crate::data::{Data, Stream};
 use crate::error::Result;
 use crate::fit::{Fit, Hyperparameters, Job};
@@ -22,14 +22,14 @@ const JACOBIAN_STRENGTHS: [f32; 5] = [1e-4, 1e-3, 1e-2, 3e-2, 1e-1];
 const MOST_PASSES: usize = 10;
 const STEP_LIMITS: [usize; 2] = [20_000, 100_000];
 
-pub struct Plain<'a> {
+pub struct PlainNetwork<'a> {
     job: Job<'a>,
     hidden: Vec<usize>,
     /// The penalties to try. `None` is a ridge that follows the held-out error.
     penalties: Vec<Option<Penalty>>,
 }
 
-impl<'a> Plain<'a> {
+impl<'a> PlainNetwork<'a> {
     pub fn new(job: Job<'a>) -> Self {
         let (options, jacobian) = (job.options, |lambda| Some(Penalty::Jacobian(lambda)));
         let penalties = match (options.jacobian, strength(options.jacobian)) {
@@ -47,8 +47,8 @@ impl<'a> Plain<'a> {
     }
 }
 
-impl Design for Plain<'_> {
-    fn search(&self, data: &Data, split: &Split) -> Result<Found> {
+impl Architecture for PlainNetwork<'_> {
+    fn search(&self, data: &Data, split: &HoldOutSplit) -> Result<TrainedNet> {
         let (options, hidden) = (self.job.options, self.hidden_layers(data));
         let pace = pace(options, adam_rate(&hidden));
         let activations = match options.activation {
@@ -65,7 +65,7 @@ impl Design for Plain<'_> {
             .penalties
             .iter()
             .flat_map(|penalty| activations.iter().map(move |&activation| (activation, penalty)));
-        let runs: Vec<(Stopped, _)> = candidates
+        let runs: Vec<(StoppedNet, _)> = candidates
             .collect::<Vec<_>>()
             .into_par_iter()
             .map(|(activation, penalty)| {
@@ -92,9 +92,9 @@ impl Design for Plain<'_> {
             Penalty::Ridge(lambda) => hyperparameters.lambda = Some(widened(lambda)),
             _ => {}
         }
-        Ok(Found {
+        Ok(TrainedNet {
             errors: squared_errors(&best.net, &split.held_out),
-            polish: Polish {
+            polish: FineTuning {
                 steps: (best.steps / 2).min(most_steps / 4),
                 pace: pace.times(0.5),
                 penalty,
@@ -105,7 +105,7 @@ impl Design for Plain<'_> {
         })
     }
 
-    fn ship(&self, found: &Found, rows: &Rows<'_>) -> Result<Fit> {
+    fn ship(&self, found: &TrainedNet, rows: &ScaledRows<'_>) -> Result<Fit> {
         ship::network(&found.net, rows, &[], self.job.options.precision)
     }
 }

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use super::net::Net;
 use super::pass::{mean, squared_errors};
-use super::split::Split;
-use super::{Found, Polish};
+use super::split::HoldOutSplit;
+use super::{FineTuning, TrainedNet};
 use crate::data::Data;
 use crate::fit::{Hyperparameters, Progress};
 use crate::math::PairedDifference;
@@ -13,7 +13,7 @@ use crate::text::widened;
 
 /// A pruned network, and how it does.
 #[derive(Clone, Debug)]
-pub struct Candidate {
+pub struct PrunedNet {
     pub net: Net,
     /// The strength that pruned it.
     pub lambda: f32,
@@ -21,8 +21,8 @@ pub struct Candidate {
     pub errors: Vec<f32>,
 }
 
-impl Candidate {
-    pub fn new(net: Net, lambda: f32, split: &Split) -> Self {
+impl PrunedNet {
+    pub fn new(net: Net, lambda: f32, split: &HoldOutSplit) -> Self {
         Self { errors: squared_errors(&net, &split.held_out), net, lambda }
     }
 
@@ -31,10 +31,16 @@ impl Candidate {
     }
 
     /// The result of a search that chose this.
-    pub fn found(self, polish: Polish) -> Found {
+    pub fn found(self, polish: FineTuning) -> TrainedNet {
         let hyperparameters =
             Hyperparameters { lambda: Some(widened(self.lambda)), ..Default::default() };
-        Found { net: self.net, errors: self.errors, polish, hyperparameters, curve: Vec::new() }
+        TrainedNet {
+            net: self.net,
+            errors: self.errors,
+            polish,
+            hyperparameters,
+            curve: Vec::new(),
+        }
     }
 
     /// Whether the held-out rows leave it plausible that this loses no more than `slack` to `best`:
@@ -46,7 +52,7 @@ impl Candidate {
     }
 }
 
-/// The lengths and strengths of a pruning. Steps of Adam are as [`Split::steps`] counts them.
+/// The lengths and strengths of a pruning. [`HoldOutSplit::steps`] scales Adam's steps.
 pub struct Schedule {
     /// The rate under Adam, of which later stages take a share.
     pub rate: f32,
@@ -69,7 +75,7 @@ pub struct Schedule {
 pub struct Pruner<'a, A> {
     pub architecture: &'a A,
     pub data: &'a Data,
-    pub split: &'a Split,
+    pub split: &'a HoldOutSplit,
 }
 
 /// A way to prune in four stages, which both papers share.
@@ -77,13 +83,13 @@ pub trait Pruning: Sync {
     const SCHEDULE: Schedule;
 
     /// Stage 1: a dense network from the `start`-th random weights.
-    fn dense(&self, start: u64) -> Candidate;
+    fn dense(&self, start: u64) -> PrunedNet;
 
     /// Stages 2 to 4: shrink with Adam, reach exact zeros, and let the survivors recover.
-    fn prune(&self, from: &Candidate, lambda: f32) -> Candidate;
+    fn prune(&self, from: &PrunedNet, lambda: f32) -> PrunedNet;
 
     /// A strength so low that it prunes next to nothing.
-    fn weakest(&self, dense: &Candidate) -> f32;
+    fn weakest(&self, dense: &PrunedNet) -> f32;
 
     /// How hard a network is to read. There is no need to prune one that scores 0.
     fn complexity(&self, net: &Net) -> usize;
@@ -94,9 +100,9 @@ pub trait Pruning: Sync {
 
 /// Prunes once with the `given` strength, or else ever harder while the held-out error bears it.
 ///
-/// That runs from two starts. The winner is the simplest candidate that [rivals](Candidate::rivals)
+/// That runs from two starts. The winner is the simplest candidate that [rivals](PrunedNet::rivals)
 /// the most accurate one.
-pub fn search<P: Pruning>(pruning: &P, given: Option<f32>, progress: Progress<'_>) -> Candidate {
+pub fn search<P: Pruning>(pruning: &P, given: Option<f32>, progress: Progress<'_>) -> PrunedNet {
     let path = |start| {
         let dense = pruning.dense(start);
         let mut lambda = given.unwrap_or_else(|| pruning.weakest(&dense));
@@ -115,15 +121,15 @@ pub fn search<P: Pruning>(pruning: &P, given: Option<f32>, progress: Progress<'_
         path
     };
     progress("training", 0, 1);
-    let candidates: Vec<Candidate> = (0..2).into_par_iter().flat_map_iter(path).collect();
+    let candidates: Vec<PrunedNet> = (0..2).into_par_iter().flat_map_iter(path).collect();
     let best = most_accurate(&candidates);
     let rivals = candidates.iter().filter(|each| each.rivals(best, pruning.slack(best.loss())));
     // Errors are ordered as their bits are.
-    let rank = |rival: &&Candidate| (pruning.complexity(&rival.net), rival.loss().to_bits());
+    let rank = |rival: &&PrunedNet| (pruning.complexity(&rival.net), rival.loss().to_bits());
     rivals.min_by_key(rank).unwrap_or(best).clone()
 }
 
-fn most_accurate(candidates: &[Candidate]) -> &Candidate {
+fn most_accurate(candidates: &[PrunedNet]) -> &PrunedNet {
     candidates.iter().min_by(|a, b| a.loss().total_cmp(&b.loss())).expect("there is a candidate")
 }
 

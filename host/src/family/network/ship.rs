@@ -5,10 +5,10 @@ use smolfit_core::model::fixed::Grid;
 use smolfit_core::model::{FamilyId, Span};
 use smolfit_core::scaling::{Scaling, Summary};
 
-use super::coding::{Port, ScaledNetwork, peaks};
+use super::coding::{ColumnCoding, ScaledNetwork, peaks};
 use super::net::Net;
 use super::pass::{squared_errors, sweep};
-use super::{Found, Rows};
+use super::{ScaledRows, TrainedNet};
 use crate::error::{Result, TrainError};
 use crate::fit::{Errors, Fit, Precision};
 use crate::math::lanes::flat;
@@ -22,7 +22,7 @@ const COMPARED_ROWS: usize = 2048;
 /// A plain network, or an additive one with its `linear` inputs. Unread inputs are left out.
 pub fn network(
     net: &Net,
-    rows: &Rows<'_>,
+    rows: &ScaledRows<'_>,
     linear: &[bool],
     precision: Option<Precision>,
 ) -> Result<Fit> {
@@ -30,11 +30,11 @@ pub fn network(
     if kept.is_empty() {
         kept.push(0);
     }
-    let ports = Port::inputs(rows.data, rows.scales);
+    let ports = ColumnCoding::inputs(rows.data, rows.scales);
     let scaled = ScaledNetwork {
         net: &net.part(0..net.layers.len(), kept.clone()),
         inputs: &kept.iter().map(|&input| ports[input]).collect::<Vec<_>>(),
-        outputs: &Port::outputs(rows.data, rows.scales),
+        outputs: &ColumnCoding::outputs(rows.data, rows.scales),
         peaks: &peaks(net, rows.sample),
         linear_inputs: &kept
             .iter()
@@ -47,13 +47,17 @@ pub fn network(
 }
 
 /// An autoencoder, with its latents standardised.
-pub fn autoencoder(found: &Found, rows: &Rows<'_>, precision: Option<Precision>) -> Result<Fit> {
+pub fn autoencoder(
+    found: &TrainedNet,
+    rows: &ScaledRows<'_>,
+    precision: Option<Precision>,
+) -> Result<Fit> {
     let net = &found.net;
-    let (latents, spans): (Vec<Port>, Vec<Span>) = latent_ports(net, rows).unzip();
+    let (latents, spans): (Vec<ColumnCoding>, Vec<Span>) = latent_ports(net, rows).unzip();
     let (channels, peaks): (Vec<usize>, _) = ((0..net.inputs()).collect(), peaks(net, rows.sample));
     let encoder = ScaledNetwork {
         net: &net.part(0..2, channels.clone()),
-        inputs: &Port::inputs(rows.data, rows.scales),
+        inputs: &ColumnCoding::inputs(rows.data, rows.scales),
         outputs: &latents,
         peaks: &peaks[..2],
         linear_inputs: &[],
@@ -61,7 +65,7 @@ pub fn autoencoder(found: &Found, rows: &Rows<'_>, precision: Option<Precision>)
     let decoder = ScaledNetwork {
         net: &net.part(2..4, (0..latents.len()).collect()),
         inputs: &latents,
-        outputs: &Port::outputs(rows.data, rows.scales),
+        outputs: &ColumnCoding::outputs(rows.data, rows.scales),
         peaks: &peaks[2..],
         linear_inputs: &[],
     };
@@ -82,7 +86,7 @@ pub fn autoencoder(found: &Found, rows: &Rows<'_>, precision: Option<Precision>)
 }
 
 /// For each latent, the port that gives it mean 0 and deviation 1, and its range then.
-fn latent_ports(net: &Net, rows: &Rows<'_>) -> impl Iterator<Item = (Port, Span)> {
+fn latent_ports(net: &Net, rows: &ScaledRows<'_>) -> impl Iterator<Item = (ColumnCoding, Span)> {
     let mut columns = vec![Vec::new(); net.layers[1].units];
     sweep(net, rows.sample, |pass, count| {
         for (column, lanes) in columns.iter_mut().zip(pass.values(2)) {
@@ -96,7 +100,7 @@ fn latent_ports(net: &Net, rows: &Rows<'_>) -> impl Iterator<Item = (Port, Span)
         let end = |value: f64, margin: f64| ((value - summary.mean) / deviation + margin) as f32;
         let span = Span { low: end(summary.low, -0.01), high: end(summary.high, 0.01) };
         let scaling = Scaling { offset: -summary.mean / deviation, factor: deviation };
-        (Port { scaling, grid: Grid::for_input(span) }, span)
+        (ColumnCoding { scaling, grid: Grid::for_input(span) }, span)
     })
 }
 
@@ -110,7 +114,7 @@ fn percentile_99(values: &[f32]) -> f32 {
 fn choose(
     narrow: Option<Fit>,
     wide: Fit,
-    rows: &Rows<'_>,
+    rows: &ScaledRows<'_>,
     asked: Option<Precision>,
 ) -> Result<Fit> {
     let narrow = match (narrow, asked) {

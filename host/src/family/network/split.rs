@@ -6,12 +6,12 @@ use crate::data::{Data, HoldOut, Stream};
 use crate::math::minibatches::Minibatches;
 
 /// Rows to train on, and others to judge by.
-pub struct Split {
+pub struct HoldOutSplit {
     pub train: Minibatches,
     pub held_out: Minibatches,
 }
 
-impl Split {
+impl HoldOutSplit {
     /// Splits standardised `data`. With too few rows to spare any, both parts have them all.
     pub fn new(data: &Data) -> Self {
         match data.hold_out(HoldOut::CHECK).next() {

@@ -7,7 +7,7 @@ use smolfit_core::optimiser::{Method, Optimiser, cosine_decay};
 use super::net::Net;
 use super::pass::{Pass, loss};
 use super::paths;
-use super::split::Split;
+use super::split::HoldOutSplit;
 use crate::math::lanes::BATCH;
 use crate::math::minibatches::Minibatches;
 use crate::math::simd::vectorised;
@@ -37,12 +37,12 @@ impl Penalty {
 
 /// How to descend.
 #[derive(Clone, Copy, Debug)]
-pub struct Pace {
+pub struct OptimiserSettings {
     pub method: Method,
     pub rate: f32,
 }
 
-impl Pace {
+impl OptimiserSettings {
     pub fn times(self, factor: f32) -> Self {
         Self { rate: self.rate * factor, ..self }
     }
@@ -104,7 +104,7 @@ impl<'a> Trainer<'a> {
     }
 
     /// Takes `steps` steps while the rate falls to zero.
-    pub fn anneal(mut self, steps: usize, pace: Pace, penalty: &Penalty) -> Net {
+    pub fn anneal(mut self, steps: usize, pace: OptimiserSettings, penalty: &Penalty) -> Net {
         let mut optimiser = self.optimiser(pace);
         for step in 0..steps {
             let factor = warm_up(step) * cosine_decay(step as f32 / steps as f32);
@@ -134,7 +134,7 @@ impl<'a> Trainer<'a> {
         self.net
     }
 
-    fn optimiser(&self, pace: Pace) -> Optimiser<f32, Vec<[f32; 2]>> {
+    fn optimiser(&self, pace: OptimiserSettings) -> Optimiser<f32, Vec<[f32; 2]>> {
         Optimiser::new(pace.method, vec![[0.0; 2]; self.gradient.len()])
     }
 
@@ -152,9 +152,15 @@ impl<'a> Trainer<'a> {
     }
 }
 
-impl Split {
+impl HoldOutSplit {
     /// [Anneals](Trainer::anneal) on the training rows, for `steps` scaled to their number.
-    pub fn anneal(&self, net: Net, steps: usize, pace: Pace, penalty: &Penalty) -> Net {
+    pub fn anneal(
+        &self,
+        net: Net,
+        steps: usize,
+        pace: OptimiserSettings,
+        penalty: &Penalty,
+    ) -> Net {
         Trainer::new(net, &self.train).anneal(self.steps(steps), pace, penalty)
     }
 }
@@ -166,7 +172,7 @@ fn warm_up(step: usize) -> f32 {
 
 /// Where early stopping ended.
 #[derive(Clone, Debug)]
-pub struct Stopped {
+pub struct StoppedNet {
     pub net: Net,
     /// The held-out mean squared error.
     pub loss: f32,
@@ -182,11 +188,11 @@ pub struct Stopped {
 /// `penalty` is given the latest held-out error.
 pub fn stop_early(
     net: Net,
-    split: &Split,
-    pace: Pace,
+    split: &HoldOutSplit,
+    pace: OptimiserSettings,
     most_steps: usize,
     penalty: impl Fn(f32) -> Penalty,
-) -> Stopped {
+) -> StoppedNet {
     /// Weights that are a step apart are much alike, so the mean can skip some.
     const AVERAGED_EVERY: usize = 4;
     /// A check reads every held-out row, so at least this many steps come between two.
@@ -196,7 +202,8 @@ pub fn stop_early(
     /// It stops when 800 steps, and half of all those before, have not gained 2%.
     const PATIENCE: Patience =
         Patience { progress: 0.98, deadline: |step| step.saturating_add(step / 2 + 801) };
-    let mut best = Stopped { net: net.clone(), loss: f32::INFINITY, steps: 0, curve: Vec::new() };
+    let mut best =
+        StoppedNet { net: net.clone(), loss: f32::INFINITY, steps: 0, curve: Vec::new() };
     let (mut mean, mut trainer) = (net.clone(), Trainer::new(net, &split.train));
     let mut optimiser = trainer.optimiser(pace);
     let (mut step, mut current) = (0, penalty(0.0));

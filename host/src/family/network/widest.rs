@@ -8,8 +8,8 @@ use super::options::pace;
 use super::pass::loss;
 use super::plain::{adam_rate, shape};
 use super::split::all_rows;
-use super::trainer::{Pace, Penalty, Trainer};
-use super::{Rows, ship};
+use super::trainer::{OptimiserSettings, Penalty, Trainer};
+use super::{ScaledRows, ship};
 use crate::data::Stream;
 use crate::error::Result;
 use crate::fit::pilot::TrainingSet;
@@ -25,7 +25,7 @@ const SEARCH_STEPS: usize = 5000;
 const FINISH_STEPS: usize = 15_000;
 
 /// The network family in one number format.
-pub struct Widest {
+pub struct WidestNetwork {
     precision: Precision,
     /// If not, it enters only where it has a chance against the other families.
     always_enters: bool,
@@ -34,7 +34,7 @@ pub struct Widest {
     sample: Option<Minibatches>,
 }
 
-impl Widest {
+impl WidestNetwork {
     pub fn new(precision: Precision, always_enters: bool) -> Self {
         Self {
             precision,
@@ -62,7 +62,7 @@ impl Widest {
     }
 }
 
-impl Family<'_> for Widest {
+impl Family<'_> for WidestNetwork {
     fn needs_pilot(&self) -> bool {
         true
     }
@@ -77,13 +77,13 @@ impl Family<'_> for Widest {
             return Ok(None);
         }
         let Some(hidden) = self.hidden_layers(training, limit) else { return Ok(None) };
-        let sample = &*self.sample.get_or_insert_with(|| all_rows(&training.practice));
+        let sample = &*self.sample.get_or_insert_with(|| all_rows(&training.augmented));
         let pace = pace(&Options::default(), adam_rate(&hidden));
         let drafts = self.activations.par_iter().map(|&activation| {
             let shape = shape(&hidden, activation, sample.targets);
             let net =
                 Net::random(sample.inputs, &shape, &mut training.data.rng(Stream::WidestWeights));
-            let mut draft = Draft {
+            let mut draft = BudgetedNet {
                 net,
                 variance: training.unexplained() as f32,
                 pace,
@@ -99,7 +99,7 @@ impl Family<'_> for Widest {
         // Weights that 16 bits cannot hold leave the room to other families.
         let fit = draft.ship(training, sample).ok();
         let refit = move |training: &Training| {
-            let sample = all_rows(&training.studied().practice);
+            let sample = all_rows(&training.studied().augmented);
             draft.train(&sample, FINISH_STEPS);
             draft.ship(training.studied(), &sample)
         };
@@ -108,15 +108,15 @@ impl Family<'_> for Widest {
 }
 
 /// A trained network that waits to be chosen.
-struct Draft {
+struct BudgetedNet {
     net: Net,
     /// What it leaves unexplained of the rows that it was trained on.
     variance: f32,
-    pace: Pace,
+    pace: OptimiserSettings,
     precision: Precision,
 }
 
-impl Draft {
+impl BudgetedNet {
     fn train(&mut self, sample: &Minibatches, steps: usize) {
         let penalty = Penalty::prior(self.variance / 3.0, sample.rows);
         self.net = Trainer::new(self.net.clone(), sample).anneal(steps, self.pace, &penalty);
@@ -124,7 +124,7 @@ impl Draft {
     }
 
     fn ship(&self, training: &TrainingSet, sample: &Minibatches) -> Result<Fit> {
-        let rows = Rows {
+        let rows = ScaledRows {
             data: &training.data.select_inputs(&training.inputs),
             scales: &training.scales,
             sample,

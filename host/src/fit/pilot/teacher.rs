@@ -108,12 +108,12 @@ impl Teacher {
     }
 
     /// The rows of standardised `data`, and many invented ones near them.
-    pub fn practice(&self, data: &Data) -> Data {
+    pub fn augmented(&self, data: &Data) -> Data {
         let inputs = invent(data, &self.ranks, &mut data.rng(Stream::InventedRows));
         let targets = Matrix::zeros(inputs.rows(), data.targets.columns());
-        let mut practice = Data::independent(inputs, targets, data.seed);
+        let mut augmented = Data::independent(inputs, targets, data.seed);
         let (plain, ranked) =
-            rayon::join(|| practice.in_batches(), || self.ranks.apply(&practice).in_batches());
+            rayon::join(|| augmented.in_batches(), || self.ranks.apply(&augmented).in_batches());
         // A member that cannot even follow its own rows has no say.
         let limit =
             (FAR_BEHIND * self.errors.iter().copied().fold(f64::INFINITY, f64::min)).max(CLOSE_FIT);
@@ -123,16 +123,16 @@ impl Teacher {
             members.map(|(index, member)| member.predict([&plain, &ranked][index % 2])).collect();
         for member in &labels {
             add_scaled(
-                practice.targets.as_mut_slice(),
+                augmented.targets.as_mut_slice(),
                 1.0 / labels.len() as f64,
                 member.as_slice(),
             );
         }
         for _ in 0..MEASURED_ROWS.div_ceil(data.rows()) {
-            data.inputs.iter_rows().for_each(|row| practice.inputs.push_row(row));
-            data.targets.iter_rows().for_each(|row| practice.targets.push_row(row));
+            data.inputs.iter_rows().for_each(|row| augmented.inputs.push_row(row));
+            data.targets.iter_rows().for_each(|row| augmented.targets.push_row(row));
         }
-        practice
+        augmented
     }
 }
 

@@ -28,8 +28,8 @@ pub struct TrainingSet {
     pub inputs: Vec<usize>,
     /// The standardised rows to fit, with those inputs alone. Where rows are few, most of these are
     /// invented, and labelled by a large model.
-    pub practice: Data,
-    /// From the file's units to those of `practice`. They stay the same as rows are added.
+    pub augmented: Data,
+    /// From the file's units to those of `augmented`. They stay the same as rows are added.
     pub scales: Scales,
     /// For each of the inputs, its range.
     pub ranges: Vec<Span>,
@@ -71,10 +71,10 @@ impl TrainingSet {
         pilot: Pilot,
         teacher: Option<Teacher>,
     ) -> Self {
-        let practice = teacher.as_ref().map(|teacher| teacher.practice(&rows)).unwrap_or(rows);
-        let sample = practice.in_shuffled_batches(&mut data.rng(Stream::TrainingBatches));
+        let augmented = teacher.as_ref().map(|teacher| teacher.augmented(&rows)).unwrap_or(rows);
+        let sample = augmented.in_shuffled_batches(&mut data.rng(Stream::TrainingBatches));
         let ranges = inputs.iter().map(|&input| Summary::of(data.inputs.column(input)).into());
-        Self { ranges: ranges.collect(), data, inputs, practice, scales, sample, pilot, teacher }
+        Self { ranges: ranges.collect(), data, inputs, augmented, scales, sample, pilot, teacher }
     }
 
     /// The surface to start from. One fit alone can lose an axis, so this is the teacher's best

@@ -1,6 +1,6 @@
 //! The eigenvalues of all folds in one ordered chain, and what a gain for each of them predicts.
 
-use super::{Loss, Spectral};
+use super::{FoldSpectrum, Loss};
 use crate::math::spectrum::ridge_gains;
 use crate::math::{LogGrid, linalg};
 
@@ -14,7 +14,7 @@ const FAR: f64 = 1e8;
 const SEARCH: LogGrid = LogGrid { ratio: 1.33, halvings: 12 };
 
 pub struct Chain<'a> {
-    pub folds: &'a [Spectral],
+    pub folds: &'a [FoldSpectrum],
     /// The distinct eigenvalues, in descending order.
     pub values: Vec<f64>,
     /// For each fold, where each of its eigenvalues stands in `values`.
@@ -24,7 +24,7 @@ pub struct Chain<'a> {
 }
 
 impl<'a> Chain<'a> {
-    pub fn new(folds: &'a [Spectral]) -> Self {
+    pub fn new(folds: &'a [FoldSpectrum]) -> Self {
         let mut values: Vec<f64> =
             folds.iter().flat_map(|fold| fold.values.iter().copied()).collect();
         values.sort_unstable_by(|a, b| b.total_cmp(a));
@@ -37,7 +37,7 @@ impl<'a> Chain<'a> {
             values.partition_point(|kept| *value < kept * (1.0 - TIE)).min(values.len() - 1)
         };
         let places = folds.iter().map(|fold| fold.values.iter().map(place).collect()).collect();
-        let weights = |fold: &Spectral| {
+        let weights = |fold: &FoldSpectrum| {
             std::iter::repeat_n(
                 1.0 / (fold.measured.len() * folds.len()) as f64,
                 fold.measured.len(),

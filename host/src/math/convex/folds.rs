@@ -9,7 +9,7 @@ use crate::math::linalg::{self, Mat, MatRef, Par};
 use crate::math::spectrum::Spectrum;
 
 /// The fold's held-out predictions are Σᵢ gain(valueᵢ) · projectedᵢ · basisᵢ.
-pub(crate) struct Spectral {
+pub(crate) struct FoldSpectrum {
     pub values: Vec<f64>,
     /// The right-hand side in the eigenvectors.
     pub projected: Vec<f64>,
@@ -19,7 +19,7 @@ pub(crate) struct Spectral {
     pub measured: Vec<f64>,
 }
 
-impl Spectral {
+impl FoldSpectrum {
     /// One for each target of `spectrum`. Weights predict the held-out rows through their
     /// `features`, and `measured` has a column for each target.
     pub fn new(spectrum: &Spectrum, features: MatRef<'_, f64>, measured: &Mat<f64>) -> Vec<Self> {
@@ -122,6 +122,6 @@ pub(crate) fn tune_shared(
 ) -> Result<Tuning> {
     check(held_out, targets.rows())?;
     let folds =
-        held_out.par_iter().map(|rows| Spectral::kernel(kernel, targets, rows, has_intercept));
+        held_out.par_iter().map(|rows| FoldSpectrum::kernel(kernel, targets, rows, has_intercept));
     tune(&folds.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect::<Vec<_>>(), loss)
 }

@@ -7,7 +7,7 @@ mod folds;
 mod relaxation;
 
 pub use folds::tune_kernel;
-pub(crate) use folds::{Spectral, check, check_numbers, tune_shared};
+pub(crate) use folds::{FoldSpectrum, check, check_numbers, tune_shared};
 use serde::Serialize;
 use strum::{Display, EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
@@ -67,7 +67,7 @@ pub struct Tuning {
     pub is_optimal: bool,
 }
 
-pub(crate) fn tune(folds: &[Spectral], loss: Loss) -> Result<Tuning> {
+pub(crate) fn tune(folds: &[FoldSpectrum], loss: Loss) -> Result<Tuning> {
     let chain = Chain::new(folds);
     let ridge_loss = |lambda| chain.loss(&chain.errors(&chain.ridge(lambda)), loss);
     let best_ridge = chain.best_lambda(ridge_loss);

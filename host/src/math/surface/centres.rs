@@ -50,7 +50,7 @@ pub fn grow(
             let parent = &parents[rng.random_range(..parents.len())];
             let factor = (0.4 * rng.sample::<f32, _>(StandardNormal)).exp();
             let geometry = point.iter().zip(parent).map(|(axis, s)| [flat(axis)[lane], factor * s]);
-            Trial::new(geometry.collect(), &points, &errors)
+            TrialCentre::new(geometry.collect(), &points, &errors)
         });
         let Some(best) = trials.max_by(|a, b| a.gain.total_cmp(&b.gain)) else { return };
         for (errors, &height) in errors.iter_mut().zip(&best.heights) {
@@ -65,7 +65,7 @@ pub fn grow(
 }
 
 /// A centre that might be added.
-struct Trial {
+struct TrialCentre {
     geometry: Vec<[f32; 2]>,
     /// Its values on the rows, less their mean.
     bumps: Vec<Lanes>,
@@ -74,7 +74,7 @@ struct Trial {
     gain: f32,
 }
 
-impl Trial {
+impl TrialCentre {
     fn new(geometry: Vec<[f32; 2]>, points: &[Vec<Lanes>], errors: &[Vec<Lanes>]) -> Self {
         let (mut bumps, mut heights) = (vec![splat(0.0); points.len()], vec![0.0; errors.len()]);
         let gain = vectorised(

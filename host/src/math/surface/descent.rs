@@ -4,7 +4,7 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 use smolfit_core::optimiser::{Method, Optimiser};
 
-use super::pass::{Pass, Sink};
+use super::pass::{DerivativeSink, Pass};
 use super::{Role, Surface};
 use crate::math::lanes::{BATCH, CHUNKS, Vector, WIDTH, flat};
 use crate::math::minibatches::Minibatches;
@@ -119,7 +119,7 @@ fn add_pairs(sums: &mut [f32], terms: &[f32]) {
     }
 }
 
-impl Sink for Sums {
+impl DerivativeSink for Sums {
     #[inline(always)]
     fn put<const N: usize>(
         &mut self,

@@ -3,7 +3,7 @@
 
 use super::Surface;
 use super::moments::Moments;
-use super::pass::Sink;
+use super::pass::DerivativeSink;
 use crate::math::lanes::{CHUNKS, Lanes, Vector, splat};
 use crate::math::linalg::{Mat, Par, cholesky, solve_cholesky};
 use crate::math::minibatches::Minibatches;
@@ -107,7 +107,7 @@ fn normal_equations(surface: &Surface, sample: &Minibatches, rows: usize) -> Mom
 /// Keeps every row's derivative by each parameter.
 pub struct Jacobian(pub Vec<Lanes>);
 
-impl Sink for Jacobian {
+impl DerivativeSink for Jacobian {
     #[inline(always)]
     fn put<const N: usize>(
         &mut self,

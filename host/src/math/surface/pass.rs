@@ -9,7 +9,7 @@ use crate::math::minibatches::{Batch, Minibatches};
 use crate::math::simd::vectorised;
 
 /// Takes the derivatives of each row by each parameter.
-pub trait Sink {
+pub trait DerivativeSink {
     /// For each of `N` parameters from `first` on, the derivative is its factor times the product
     /// of its pair. `pairs` is called once for each chunk of the batch, in order.
     fn put<const N: usize>(
@@ -21,7 +21,7 @@ pub trait Sink {
 }
 
 /// Wants none of them.
-impl Sink for () {
+impl DerivativeSink for () {
     #[inline(always)]
     fn put<const N: usize>(
         &mut self,
@@ -105,7 +105,7 @@ impl Pass {
         surface: &Surface,
         batch: Batch<'_>,
         output: usize,
-        sink: &mut impl Sink,
+        sink: &mut impl DerivativeSink,
     ) {
         self.seeds.fill(splat(0.0));
         self.seeds[output] = splat(1.0);
@@ -117,7 +117,12 @@ impl Pass {
 
     /// Differentiates Σ seed · output, after [`forward`](Self::forward), and sets the slopes.
     #[inline(always)]
-    pub fn backward(&mut self, surface: &Surface, batch: Batch<'_>, sink: &mut impl Sink) {
+    pub fn backward(
+        &mut self,
+        surface: &Surface,
+        batch: Batch<'_>,
+        sink: &mut impl DerivativeSink,
+    ) {
         let size = &surface.size;
         self.slopes.fill(splat(0.0));
         let mut next = size.planes().end;
@@ -165,7 +170,7 @@ impl Pass {
 }
 
 #[inline(always)]
-fn put_product(sink: &mut impl Sink, next: &mut usize, a: &Lanes, b: &Lanes) {
+fn put_product(sink: &mut impl DerivativeSink, next: &mut usize, a: &Lanes, b: &Lanes) {
     sink.put(
         *next,
         [1.0],

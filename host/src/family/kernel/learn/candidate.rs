@@ -3,7 +3,7 @@
 use smolfit_core::FitError;
 
 use super::ascent::Ascent;
-use super::parameters::{Form, Parameters};
+use super::parameters::{Parameters, TermForm};
 use crate::data::Data;
 use crate::family::kernel::Covariance;
 use crate::family::kernel::bandwidth::jacobian;
@@ -15,7 +15,7 @@ const COLLINEAR: f64 = 0.02;
 
 /// A covariance being learned.
 #[derive(Clone, Debug)]
-pub(crate) struct Candidate {
+pub(crate) struct KernelCandidate {
     /// The inputs that it uses, in ascending order.
     pub inputs: Vec<usize>,
     /// A fixed matrix that those inputs go through first. The forms must then have no warps.
@@ -23,10 +23,15 @@ pub(crate) struct Candidate {
     pub(super) parameters: Parameters,
 }
 
-impl Candidate {
+impl KernelCandidate {
     /// Starts from the Jacobian bandwidth, but no narrower than the spread of the rows: from a
     /// narrow kernel the likelihood has no slope towards structure that spans the data.
-    pub fn new(forms: &[Form], data: &Data, inputs: Vec<usize>, whitening: Option<Matrix>) -> Self {
+    pub fn new(
+        forms: &[TermForm],
+        data: &Data,
+        inputs: Vec<usize>,
+        whitening: Option<Matrix>,
+    ) -> Self {
         let rows = whiten(&data.inputs.select_columns(&inputs), whitening.as_ref());
         let spread = (inputs.len() as f64).sqrt();
         let bandwidth =
@@ -36,7 +41,7 @@ impl Candidate {
 
     /// Starts near the Jacobian bandwidth itself, if that is far narrower: a wide kernel takes fine
     /// ripples for noise.
-    pub fn narrow(forms: &[Form], data: &Data, inputs: Vec<usize>) -> Option<Self> {
+    pub fn narrow(forms: &[TermForm], data: &Data, inputs: Vec<usize>) -> Option<Self> {
         let (rows, spread) = (data.inputs.select_columns(&inputs), (inputs.len() as f64).sqrt());
         let bandwidth = jacobian(&rows, None)
             .ok()

@@ -13,14 +13,14 @@ mod warp;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub(crate) use ascent::{Ascent, smallest_useful_lambda};
-pub(crate) use candidate::Candidate;
-pub(crate) use parameters::Form;
+pub(crate) use candidate::KernelCandidate;
+pub(crate) use parameters::TermForm;
 use rayon::prelude::*;
 use smolfit_core::FitError;
 use smolfit_core::kernel::Radial;
 pub(crate) use trial::held_out_errors;
 
-use self::trial::Trial;
+use self::trial::ValidationCells;
 use super::merge::merge_repeats;
 use super::ridge::MOST_CENTRES;
 use crate::data::Data;
@@ -33,14 +33,14 @@ const MOST_MIXED: usize = 32;
 
 /// What the user has fixed.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Given {
+pub(crate) struct FixedSettings {
     pub radial: Option<Radial>,
     pub lambda: Option<f64>,
     /// Only one term, as few centres cannot carry a second, finer one.
     pub single_term: bool,
 }
 
-impl Given {
+impl FixedSettings {
     /// The rows to learn from. A fixed λ may be too small to explain why repeats differ, and the
     /// likelihood would bend the whole kernel to do so.
     fn sample(&self, data: &Data) -> Data {
@@ -51,18 +51,22 @@ impl Given {
 
 /// The best candidate.
 #[derive(Clone, Debug)]
-pub(crate) struct Learned {
-    pub candidate: Candidate,
+pub(crate) struct LearnedKernel {
+    pub candidate: KernelCandidate,
     /// The best λ on held-out rows, over the likelihood's.
     lambda_factor: f64,
     /// The mean squared held-out error of an exact fit, on standardised targets.
     pub error: f64,
-    given: Given,
+    given: FixedSettings,
 }
 
-impl Learned {
+impl LearnedKernel {
     /// Learns from standardised `data`.
-    pub fn new(data: &Data, given: Given, progress: Progress<'_>) -> Result<Self, FitError> {
+    pub fn new(
+        data: &Data,
+        given: FixedSettings,
+        progress: Progress<'_>,
+    ) -> Result<Self, FitError> {
         let data = &given.sample(data);
         let ascent = Ascent { lambda: given.lambda, ..Ascent::FROM_START };
         let mut candidates = candidates(data, given, screen(data, ascent, progress)?);
@@ -72,7 +76,7 @@ impl Learned {
 
         progress("choosing the kernel", 0, 1);
         let richest = &candidates[0];
-        let trial = Trial::new(
+        let trial = ValidationCells::new(
             data,
             &richest.covariance().finest().map.apply(&data.inputs.select_columns(&richest.inputs)),
         );
@@ -113,7 +117,12 @@ impl Learned {
         self.given.lambda.unwrap_or(self.candidate.lambda() * self.lambda_factor)
     }
 
-    fn try_factor(&self, trial: &Trial, data: &Data, factor: f64) -> Result<f64, FitError> {
+    fn try_factor(
+        &self,
+        trial: &ValidationCells,
+        data: &Data,
+        factor: f64,
+    ) -> Result<f64, FitError> {
         trial.error(
             &data.select_inputs(&self.candidate.inputs),
             &self.candidate.covariance(),
@@ -122,7 +131,7 @@ impl Learned {
     }
 
     /// Walks λ up, or else down, for as long as that clearly helps.
-    fn tune_lambda(&mut self, trial: &Trial, data: &Data) -> Result<(), FitError> {
+    fn tune_lambda(&mut self, trial: &ValidationCells, data: &Data) -> Result<(), FitError> {
         /// Each try costs a factorisation, so the steps are long, and few.
         const STRIDE: f64 = 3.0;
         const MOST_TRIES: usize = 12;
@@ -158,8 +167,8 @@ fn screen(data: &Data, ascent: Ascent, progress: Progress<'_>) -> Result<Vec<usi
     // With fewer inputs the next round sees more clearly, and may drop more.
     while inputs.len() > SCREEN_ABOVE {
         let (before, done) = (inputs.len(), AtomicUsize::new(0));
-        let mut pilot = Candidate::new(
-            &[Form { radial: Radial::Matern52, warped: false, mixed: false }],
+        let mut pilot = KernelCandidate::new(
+            &[TermForm { radial: Radial::Matern52, warped: false, mixed: false }],
             data,
             inputs,
             None,
@@ -180,11 +189,12 @@ fn screen(data: &Data, ascent: Ascent, progress: Progress<'_>) -> Result<Vec<usi
 }
 
 /// The candidates, the richest first.
-fn candidates(data: &Data, given: Given, inputs: Vec<usize>) -> Vec<Candidate> {
+fn candidates(data: &Data, given: FixedSettings, inputs: Vec<usize>) -> Vec<KernelCandidate> {
     let mixed = (2..=MOST_MIXED).contains(&inputs.len());
-    let warped = |radial| Form { radial, warped: true, mixed };
-    let smooth =
-        |mixed| [Form { radial: given.radial.unwrap_or(Radial::Gaussian), warped: false, mixed }];
+    let warped = |radial| TermForm { radial, warped: true, mixed };
+    let smooth = |mixed| {
+        [TermForm { radial: given.radial.unwrap_or(Radial::Gaussian), warped: false, mixed }]
+    };
     let richest = match given.radial {
         Some(radial) => vec![warped(radial)],
         None if given.single_term => vec![warped(Radial::Matern32)],
@@ -193,18 +203,23 @@ fn candidates(data: &Data, given: Given, inputs: Vec<usize>) -> Vec<Candidate> {
     };
     // A warp's corners spoil a smooth function with little noise, and a mix overfits few rows.
     let mut candidates = vec![
-        Candidate::new(&richest, data, inputs.clone(), None),
-        Candidate::new(&smooth(mixed), data, inputs.clone(), None),
+        KernelCandidate::new(&richest, data, inputs.clone(), None),
+        KernelCandidate::new(&smooth(mixed), data, inputs.clone(), None),
     ];
     if mixed && data.rows() < 20 * inputs.len().pow(2) {
-        candidates.push(Candidate::new(&smooth(false), data, inputs.clone(), None));
+        candidates.push(KernelCandidate::new(&smooth(false), data, inputs.clone(), None));
     }
-    candidates.extend(Candidate::narrow(&smooth(false), data, inputs));
+    candidates.extend(KernelCandidate::narrow(&smooth(false), data, inputs));
     let all = data.inputs.columns();
     if let Some(whitening) =
         (all <= MOST_MIXED).then(|| candidate::whitening(&data.inputs)).flatten()
     {
-        candidates.push(Candidate::new(&smooth(true), data, (0..all).collect(), Some(whitening)));
+        candidates.push(KernelCandidate::new(
+            &smooth(true),
+            data,
+            (0..all).collect(),
+            Some(whitening),
+        ));
     }
     candidates
 }

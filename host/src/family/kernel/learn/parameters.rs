@@ -21,7 +21,7 @@ const MIX_PRECISION: f64 = 40.0;
 
 /// What one term may learn, besides its share of the variance and a scale for each input.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Form {
+pub(crate) struct TermForm {
     pub radial: Radial,
     /// A monotone, piecewise-linear warp of each input.
     pub warped: bool,
@@ -33,14 +33,14 @@ pub(crate) struct Form {
 #[derive(Clone, Debug)]
 pub(crate) struct Parameters {
     pub values: Vec<f64>,
-    forms: Vec<Form>,
+    forms: Vec<TermForm>,
     warps: Vec<Warp>,
     /// Where the search began, which is also the prior's centre.
     start: Vec<f64>,
 }
 
 /// One term's stretch of the values.
-struct Parts {
+struct TermRanges {
     logit: Range<usize>,
     scales: Range<usize>,
     slopes: Range<usize>,
@@ -49,7 +49,7 @@ struct Parts {
 
 impl Parameters {
     /// Starts with no mixing; each term has less variance than the one before.
-    pub fn new(forms: &[Form], rows: &Matrix, bandwidth: f64) -> Self {
+    pub fn new(forms: &[TermForm], rows: &Matrix, bandwidth: f64) -> Self {
         let warps = (0..rows.columns()).map(|input| Warp::new(rows.column(input))).collect();
         let mut parameters = Self {
             values: vec![FIRST_LAMBDA.ln()],
@@ -187,14 +187,14 @@ impl Parameters {
         paces
     }
 
-    fn layout(&self) -> Vec<Parts> {
+    fn layout(&self) -> Vec<TermRanges> {
         let inputs = self.warps.len();
         let mut end = 1;
         let mut take = |len: usize| {
             end += len;
             end - len..end
         };
-        let parts = self.forms.iter().map(|form| Parts {
+        let parts = self.forms.iter().map(|form| TermRanges {
             logit: take(1),
             scales: take(inputs),
             slopes: take(if form.warped { inputs * PIECES } else { 0 }),
@@ -204,14 +204,14 @@ impl Parameters {
     }
 
     /// The slope of each piece of an input's map. With no warp there is one piece.
-    fn slopes(&self, parts: &Parts, input: usize) -> Vec<f64> {
+    fn slopes(&self, parts: &TermRanges, input: usize) -> Vec<f64> {
         let scale = self.values[parts.scales.start + input];
         let own = self.values[parts.slopes.clone()].chunks(PIECES).nth(input).unwrap_or(&[0.0]);
         own.iter().map(|slope| (scale + slope).exp()).collect()
     }
 
     /// The identity plus the learned mix, or nothing.
-    fn mix(&self, parts: &Parts) -> Vec<f64> {
+    fn mix(&self, parts: &TermRanges) -> Vec<f64> {
         let mut mix = self.values[parts.mix.clone()].to_vec();
         mix.iter_mut().step_by(self.warps.len() + 1).for_each(|diagonal| *diagonal += 1.0);
         mix

@@ -16,11 +16,11 @@ const CELL_ROWS: usize = 1024;
 const MOST_CELLS: usize = 6;
 
 /// Rows on which candidates are compared: cells of neighbours, each with its groups to leave out.
-pub(super) struct Trial {
+pub(super) struct ValidationCells {
     cells: Vec<(Vec<usize>, Vec<Vec<usize>>)>,
 }
 
-impl Trial {
+impl ValidationCells {
     /// `mapped` holds the rows of `data` in the space that says which are neighbours.
     pub fn new(data: &Data, mapped: &Matrix) -> Self {
         let companions = data.companions();

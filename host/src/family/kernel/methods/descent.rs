@@ -9,7 +9,7 @@ use smolfit_core::early_stopping::EarlyStopping;
 use smolfit_core::gram::{Gram, largest_eigenvalue};
 use smolfit_core::{FitError, Setting};
 
-use super::Fitted;
+use super::FittedExpansion;
 use super::path::by_fold;
 use crate::data::Data;
 use crate::error::{Error, Notice, Result, TrainError};
@@ -24,7 +24,7 @@ const MOST_ROWS_IN_F64: usize = 512;
 const SEARCH_WORK: f64 = 4e9;
 
 /// One target's descent.
-struct Outcome {
+struct StoppedDescent {
     weights: Vec<f64>,
     steps: u32,
     step_size: f64,
@@ -39,7 +39,7 @@ pub(super) fn fit(
     rule: Rule<f64>,
     data: &Data,
     covariance: &Covariance,
-) -> Result<Fitted> {
+) -> Result<FittedExpansion> {
     let (data, outcomes) = run(job, rule, data, covariance)?;
     let weights =
         Mat::from_fn(data.rows(), outcomes.len(), |row, target| outcomes[target].weights[row]);
@@ -49,7 +49,8 @@ pub(super) fn fit(
         momentum: Some(momentum(job, rule)),
         ..Default::default()
     };
-    let mut fitted = Fitted::new(Expansion::new(covariance.clone(), data.inputs, weights), used);
+    let mut fitted =
+        FittedExpansion::new(Expansion::new(covariance.clone(), data.inputs, weights), used);
     fitted.curve.clone_from(&outcomes[0].curve);
     if outcomes.iter().any(|outcome| outcome.cut_short) {
         fitted.notices.push(Notice::StillImproving);
@@ -78,7 +79,7 @@ fn run(
     rule: Rule<f64>,
     data: &Data,
     covariance: &Covariance,
-) -> Result<(Data, Vec<Outcome>)> {
+) -> Result<(Data, Vec<StoppedDescent>)> {
     let (data, folds) = match job.options.steps {
         Some(_) => (data.clone(), Vec::new()),
         None => by_fold(data, job.options),
@@ -96,7 +97,7 @@ fn run_in<T: Float>(
     data: &Data,
     folds: &[Range<usize>],
     covariance: &Covariance,
-) -> Result<Vec<Outcome>> {
+) -> Result<Vec<StoppedDescent>> {
     let points = covariance.points::<T>(&data.inputs);
     // A coordinate step needs one column, which is quicker to compute than all of K is to store.
     let matrix = if rule == Rule::Coordinate {
@@ -128,7 +129,7 @@ fn descend<T: Float>(
     targets: &[T],
     folds: &[Range<usize>],
     settings: Settings<T>,
-) -> Result<Outcome, FitError> {
+) -> Result<StoppedDescent, FitError> {
     let rows = targets.len();
     let mut workspace = vec![T::ZERO; workspace_len(rows) * (folds.len() + 1)];
     let step_size = settings.step_size_for(matrix, targets, &mut workspace)?;
@@ -156,7 +157,7 @@ fn descend<T: Float>(
     };
     let weights =
         |descent: &Descent<'_, T>| descent.weights().iter().map(|weight| weight.widen()).collect();
-    let mut outcome = Outcome {
+    let mut outcome = StoppedDescent {
         weights: weights(&descents[0]),
         steps: 0,
         step_size: step_size.widen(),
@@ -172,7 +173,7 @@ fn descend<T: Float>(
             }
             step(&mut descents)?;
         }
-        return Ok(Outcome { weights: weights(&descents[0]), steps, ..outcome });
+        return Ok(StoppedDescent { weights: weights(&descents[0]), steps, ..outcome });
     }
     let entries_per_step =
         rows as f64 * if matches!(settings.rule, Rule::Coordinate) { 32.0 } else { rows as f64 };
@@ -202,7 +203,7 @@ fn descend<T: Float>(
     {
         outcome.curve.insert(place, (steps, stopping.best_loss() / first_loss));
     }
-    Ok(Outcome {
+    Ok(StoppedDescent {
         steps,
         loss: stopping.best_loss(),
         cut_short: steps > limit - limit / 10,

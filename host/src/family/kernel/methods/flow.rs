@@ -6,8 +6,8 @@ use smolfit_core::FitError;
 use smolfit_core::gram::Gram;
 use smolfit_core::vector::{add_scaled, dot};
 
-use super::Fitted;
-use super::path::{Best, cross_validate};
+use super::FittedExpansion;
+use super::path::{BestStrength, cross_validate};
 use crate::data::Data;
 use crate::error::Result;
 use crate::family::kernel::gram::KernelMatrix;
@@ -23,14 +23,14 @@ const MOST_STEPS: usize = 600;
 const TIME_RATIO: f64 = 1.6;
 const MOST_TIMES: usize = 100;
 
-pub(super) fn fit(job: Job<'_>, data: &Data, covariance: &Covariance) -> Result<Fitted> {
+pub(super) fn fit(job: Job<'_>, data: &Data, covariance: &Covariance) -> Result<FittedExpansion> {
     let time = match job.options.time {
         Some(time) => time,
         None => choose(job, data, covariance)?.strength,
     };
     (job.progress)("following the flow", 0, 1);
     let weights = Flows::new(data, covariance)?.weights(time);
-    Ok(Fitted::new(
+    Ok(FittedExpansion::new(
         Expansion::new(covariance.clone(), data.inputs.clone(), weights),
         Hyperparameters { time: Some(time), ..Default::default() },
     ))
@@ -41,7 +41,7 @@ pub(in crate::family::kernel) fn choose(
     job: Job<'_>,
     data: &Data,
     covariance: &Covariance,
-) -> Result<Best> {
+) -> Result<BestStrength> {
     (job.progress)("choosing the time", 0, 1);
     let scale = covariance.largest_diagonal(&data.inputs);
     let (first, last) = (

@@ -16,7 +16,7 @@ use crate::error::{Notice, Result, TrainError};
 use crate::fit::{Hyperparameters, Job, Method, Options};
 
 /// An expansion, and what was chosen on the way to it.
-pub(super) struct Fitted {
+pub(super) struct FittedExpansion {
     pub expansion: Expansion,
     pub hyperparameters: Hyperparameters,
     pub notices: Vec<Notice>,
@@ -24,7 +24,7 @@ pub(super) struct Fitted {
     pub curve: Vec<(u32, f64)>,
 }
 
-impl Fitted {
+impl FittedExpansion {
     pub fn new(expansion: Expansion, hyperparameters: Hyperparameters) -> Self {
         Self { expansion, hyperparameters, notices: Vec::new(), curve: Vec::new() }
     }
@@ -57,7 +57,7 @@ pub(super) fn fit(
     method: Method,
     data: &Data,
     covariance: &Covariance,
-) -> Result<Fitted> {
+) -> Result<FittedExpansion> {
     if data.rows() > MOST_CENTRES {
         return Err(TrainError::TooManyRows { method: method.into(), most: MOST_CENTRES }.into());
     }

@@ -17,7 +17,7 @@ use crate::math::lowest;
 const PATIENCE: Patience = Patience { progress: 1.0 + f32::EPSILON, deadline: |point| point + 4 };
 
 /// The best point of a path.
-pub(in crate::family::kernel) struct Best {
+pub(in crate::family::kernel) struct BestStrength {
     pub strength: f64,
     pub loss: f64,
 }
@@ -46,7 +46,7 @@ pub(super) fn cross_validate(
     strengths: &[f64],
     loss: fn(f64) -> f64,
     walk: impl Fn(&Data, &mut dyn FnMut(&Data, Mat<f64>) -> bool) -> Result<()> + Sync,
-) -> Result<Best> {
+) -> Result<BestStrength> {
     let data = data.sample(select::MOST_ROWS);
     let folds: Vec<_> = data.folds(folds).collect();
     let curves = folds.par_iter().map(|fold| {
@@ -68,5 +68,5 @@ pub(super) fn cross_validate(
     let longest = curves.iter().map(Vec::len).max().unwrap_or(0);
     let scored = strengths.iter().copied().zip((0..longest).map(total));
     let (strength, loss) = lowest(scored).unwrap_or((strengths[0], 0.0));
-    Ok(Best { strength, loss })
+    Ok(BestStrength { strength, loss })
 }

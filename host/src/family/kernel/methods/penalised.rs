@@ -3,8 +3,8 @@
 use smolfit_core::penalty::Penalty;
 use smolfit_core::proximal::{Proximal, workspace_len};
 
-use super::Fitted;
-use super::path::{Best, cross_validate};
+use super::FittedExpansion;
+use super::path::{BestStrength, cross_validate};
 use crate::data::Data;
 use crate::error::{Notice, Result};
 use crate::family::kernel::gram::KernelMatrix;
@@ -19,13 +19,13 @@ const PATH_POINTS: i32 = 20;
 
 /// How closely to solve: a tolerance on the optimality test, and the most steps.
 #[derive(Clone, Copy)]
-struct Effort {
+struct Convergence {
     tolerance: f64,
     steps: u32,
 }
 
 /// Each point of a path starts from the last, and has only to be ranked.
-const SEARCH: Effort = Effort { tolerance: 1e-4, steps: 300 };
+const SEARCH: Convergence = Convergence { tolerance: 1e-4, steps: 300 };
 /// A λ that the user gives is solved to this tolerance, unless that would visit more entries of K
 /// than this.
 const EXACT: f64 = 1e-8;
@@ -40,12 +40,12 @@ pub(super) fn fit(
     penalty: Penalty<'_, f64>,
     data: &Data,
     covariance: &Covariance,
-) -> Result<Fitted> {
+) -> Result<FittedExpansion> {
     // With repeated rows the objective can fall without bound.
     let (merged, _) = merge_repeats(data);
     let steps = (MOST_WORK / (merged.rows() as f64).powi(2)).clamp(1e3, 1e5) as u32;
     let (lambda, effort) = match given_lambda(job.options) {
-        Some(lambda) => (lambda, Effort { tolerance: EXACT, steps }),
+        Some(lambda) => (lambda, Convergence { tolerance: EXACT, steps }),
         // As closely as on the folds: stopping short is part of what they scored.
         None => (
             choose(job, penalty, data, covariance)?.strength * zeroing_lambda(penalty, &merged),
@@ -65,7 +65,7 @@ pub(super) fn fit(
         solution = weights;
         true
     })?;
-    let mut fitted = Fitted::new(
+    let mut fitted = FittedExpansion::new(
         Expansion::new(covariance.clone(), merged.inputs, solution),
         Hyperparameters { lambda: Some(lambda), ..Default::default() },
     );
@@ -81,7 +81,7 @@ pub(in crate::family::kernel) fn choose(
     penalty: Penalty<'_, f64>,
     data: &Data,
     covariance: &Covariance,
-) -> Result<Best> {
+) -> Result<BestStrength> {
     (job.progress)("choosing lambda", 0, 1);
     let loss: fn(f64) -> f64 =
         if matches!(penalty, Penalty::Linf) { f64::abs } else { |error| error * error };
@@ -122,7 +122,7 @@ fn walk(
     data: &Data,
     covariance: &Covariance,
     lambdas: &[f64],
-    Effort { tolerance, steps }: Effort,
+    Convergence { tolerance, steps }: Convergence,
     show: &mut dyn FnMut(Mat<f64>) -> bool,
 ) -> Result<bool> {
     let matrix = KernelMatrix::cached(covariance.points::<f64>(&data.inputs));

@@ -7,7 +7,7 @@ use smolfit_core::kernel::{Kernel, Shape};
 use smolfit_core::shrinking::{Outcome, Schedule, Shrinking, workspace_len};
 use smolfit_core::{FitError, Setting};
 
-use super::Fitted;
+use super::FittedExpansion;
 use super::path::by_fold;
 use crate::data::Data;
 use crate::error::Result;
@@ -26,7 +26,7 @@ const COARSE_BANDWIDTHS: u8 = 10;
 /// The weights at each bandwidth used.
 type Levels = Vec<(f64, Vec<f64>)>;
 
-pub(super) fn fit(job: Job<'_>, data: &Data, covariance: &Covariance) -> Result<Fitted> {
+pub(super) fn fit(job: Job<'_>, data: &Data, covariance: &Covariance) -> Result<FittedExpansion> {
     let (options, diameter) = (job.options, bandwidth::diameter(&data.inputs)?);
     let Shape::Radial(radial) = covariance.terms[0].kernel.shape() else {
         return Err(FitError::Invalid(Setting::Bandwidth).into());
@@ -52,7 +52,11 @@ pub(super) fn fit(job: Job<'_>, data: &Data, covariance: &Covariance) -> Result<
     let (mut by_target, mut steps) = (Vec::new(), 0);
     for target in 0..data.targets.columns() {
         (job.progress)("shrinking the bandwidth", target, data.targets.columns());
-        let run = Run { points: &points, targets: data.targets.column(target).collect(), schedule };
+        let run = ShrinkingFit {
+            points: &points,
+            targets: data.targets.column(target).collect(),
+            schedule,
+        };
         let enough = run.best_training_error(&folds)?;
         by_target.push(run.follow(0..0, |unexplained, _| {
             steps += usize::from(target == 0);
@@ -76,7 +80,7 @@ pub(super) fn fit(job: Job<'_>, data: &Data, covariance: &Covariance) -> Result<
         .collect::<Result<_, _>>()?;
     let expansion =
         Expansion { covariance: covariance.clone(), centres: data.inputs, weights, narrowing };
-    Ok(Fitted::new(
+    Ok(FittedExpansion::new(
         expansion,
         Hyperparameters {
             steps_taken: Some(steps as u64),
@@ -86,13 +90,13 @@ pub(super) fn fit(job: Job<'_>, data: &Data, covariance: &Covariance) -> Result<
     ))
 }
 
-struct Run<'a> {
+struct ShrinkingFit<'a> {
     points: &'a Points<f64>,
     targets: Vec<f64>,
     schedule: Schedule<f64>,
 }
 
-impl Run<'_> {
+impl ShrinkingFit<'_> {
     /// Steps until the method ends, or `go_on(1 − R², held-out loss)` says no.
     fn follow(
         &self,

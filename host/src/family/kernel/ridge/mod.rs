@@ -9,7 +9,7 @@ mod shipped;
 
 use exact::f32_suffices;
 pub(crate) use exact::{Factor, in_enough_precision};
-pub(super) use shipped::{Plan, fit};
+pub(super) use shipped::{Approximation, fit};
 use smolfit_core::{FitError, Setting};
 
 use super::merge::merge_repeats;

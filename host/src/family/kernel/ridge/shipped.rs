@@ -3,9 +3,9 @@
 use super::{LOW_RANK_CENTRES, MOST_CENTRES, solve};
 use crate::data::{Data, HoldOut};
 use crate::error::{Notice, Result};
-use crate::family::kernel::learn::Learned;
+use crate::family::kernel::learn::LearnedKernel;
 use crate::family::kernel::merge::merge_repeats;
-use crate::family::kernel::methods::Fitted;
+use crate::family::kernel::methods::FittedExpansion;
 use crate::family::kernel::{Covariance, Expansion};
 use crate::fit::{Hyperparameters, Job, Progress};
 use crate::math::summaries;
@@ -15,17 +15,17 @@ const MOST_ROUNDING: f64 = 2e-3;
 
 /// How to fit more rows than can all be centres.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::family::kernel) enum Plan {
+pub(in crate::family::kernel) enum Approximation {
     /// Few centres, fitted to all the rows: best where noise is the limit.
     FewCentres,
     /// An exact fit to as many rows as can be centres: best where detail is.
     FewerRows,
 }
 
-impl Plan {
+impl Approximation {
     /// Tries few centres, and fewer rows too if that falls short of what exact fits reached on
     /// small cells while the kernel was `learned`.
-    pub fn choose(data: &Data, learned: &Learned, progress: Progress<'_>) -> Result<Self> {
+    pub fn choose(data: &Data, learned: &LearnedKernel, progress: Progress<'_>) -> Result<Self> {
         const MOST_ROWS: usize = 3 * MOST_CENTRES;
         /// Within this factor of the exact fits, a second solver is not worth its time.
         const NEAR_ENOUGH: f64 = 1.05;
@@ -62,9 +62,9 @@ pub(in crate::family::kernel) fn fit(
     data: &Data,
     covariance: &Covariance,
     lambda: f64,
-    plan: Plan,
-) -> Result<Fitted> {
-    let sample = (plan == Plan::FewerRows).then(|| data.sample(MOST_CENTRES));
+    plan: Approximation,
+) -> Result<FittedExpansion> {
+    let sample = (plan == Approximation::FewerRows).then(|| data.sample(MOST_CENTRES));
     let data = sample.as_ref().unwrap_or(data);
     let scale = covariance.largest_diagonal(&data.inputs);
     let spread = summaries(&data.targets)
@@ -80,8 +80,10 @@ pub(in crate::family::kernel) fn fit(
         // The weights shrink no faster than λ grows.
         used = used.max(1e-12 * scale) * excess.clamp(3.0, 1e4);
     };
-    let mut fitted =
-        Fitted::new(expansion, Hyperparameters { lambda: Some(used), ..Default::default() });
+    let mut fitted = FittedExpansion::new(
+        expansion,
+        Hyperparameters { lambda: Some(used), ..Default::default() },
+    );
     if used != lambda && job.options.lambda.is_some() {
         fitted.notices.push(Notice::LambdaRaised { given: lambda, used });
     }
