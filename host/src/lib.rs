@@ -81,9 +81,7 @@ pub mod table {
     //! ```
 
     pub use crate::data::{Schema, Table};
-    pub use crate::error::{
-        MAX_COLUMNS, MAX_LEVELS, MAX_LINE_BYTES, MAX_LINES, MAX_VALUES, Problem, TableError,
-    };
+    pub use crate::error::{Problem, TableError};
     pub use crate::read::{Batch, DecimalMark, Rows, Selection, Source, Wanted, read};
 }
 
@@ -110,9 +108,10 @@ pub mod convex {
     pub use crate::math::convex::{Loss, Tuning, tune_kernel};
 }
 
-/// What the `smolfit` command shares with the library. It may change in any release.
+/// What the `smolfit` command and the tests share with the library. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::error::{MAX_COLUMNS, MAX_LEVELS, MAX_LINE_BYTES, MAX_LINES};
     pub use crate::output::{csv_header, write_atomically};
     pub use crate::text::{abridged, rounded, widened};
 }

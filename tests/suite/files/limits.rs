@@ -1,6 +1,6 @@
 //! Each limit, and one past it.
 
-use smolfit::table::{MAX_COLUMNS, MAX_LEVELS, MAX_LINE_BYTES, MAX_LINES};
+use smolfit::internal::{MAX_COLUMNS, MAX_LEVELS, MAX_LINE_BYTES, MAX_LINES};
 
 use super::*;
 

@@ -165,7 +165,7 @@ impl Options {
     }
 
     /// Starts from these settings.
-    pub fn to_builder(&self) -> OptionsBuilder {
+    pub(crate) fn to_builder(&self) -> OptionsBuilder {
         OptionsBuilder(self.clone())
     }
 
