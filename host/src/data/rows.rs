@@ -1,12 +1,12 @@
 //! The rows that a fit sees.
 
-use rand::rngs::Xoshiro256PlusPlus;
+use rand::Rng;
 use rand::seq::index;
-use rand::{Rng, SeedableRng};
 
+use super::Stream;
 use super::hold_out::correlation_time;
 use super::set_points::{SetPoints, is_sparse};
-use crate::math::surface::sample::Sample;
+use crate::math::minibatches::Minibatches;
 use crate::math::{Matrix, correlation};
 
 /// Rows in the file's units and order.
@@ -75,11 +75,6 @@ impl Data {
         self.inputs.rows()
     }
 
-    /// A generator that depends only on the seed and on `stream`, which tells its uses apart.
-    pub fn rng(&self, stream: u64) -> Xoshiro256PlusPlus {
-        Xoshiro256PlusPlus::seed_from_u64(self.seed ^ stream.rotate_left(32))
-    }
-
     pub fn select_rows(&self, rows: &[usize]) -> Self {
         Self {
             inputs: self.inputs.select_rows(rows),
@@ -96,7 +91,8 @@ impl Data {
     /// Up to `count` rows, drawn at random and listed in ascending order.
     pub fn sample_rows(&self, count: usize) -> Vec<usize> {
         let mut rows =
-            index::sample(&mut self.rng(1), self.rows(), count.min(self.rows())).into_vec();
+            index::sample(&mut self.rng(Stream::Sample), self.rows(), count.min(self.rows()))
+                .into_vec();
         rows.sort_unstable();
         rows
     }
@@ -107,12 +103,12 @@ impl Data {
     }
 
     /// These rows, which are standardised, in batches in their order.
-    pub fn in_batches(&self) -> Sample {
-        Sample::ordered(&self.inputs, &self.targets)
+    pub fn in_batches(&self) -> Minibatches {
+        Minibatches::ordered(&self.inputs, &self.targets)
     }
 
     /// These rows, which are standardised, in batches in a random order.
-    pub fn in_shuffled_batches(&self, rng: &mut impl Rng) -> Sample {
-        Sample::shuffled(&self.inputs, &self.targets, rng)
+    pub fn in_shuffled_batches(&self, rng: &mut impl Rng) -> Minibatches {
+        Minibatches::shuffled(&self.inputs, &self.targets, rng)
     }
 }

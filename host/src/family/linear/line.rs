@@ -16,25 +16,21 @@ pub struct Line {
 }
 
 /// The way back from the columns that the solvers see.
-pub struct Units {
+pub struct Unscaling {
     pub scales: Scales,
     /// The table's input for each of the solvers' columns.
     pub order: Vec<usize>,
 }
 
-impl Units {
+impl Unscaling {
     pub fn line(&self, target: usize, problem: &LeastSquares<'_>, weights: &[f64]) -> Line {
-        let unit = self.scales.target_units[target];
+        let unit = self.scales.target_unit(target);
         let mut slopes = vec![0.0; self.order.len()];
         for (&input, weight) in self.order.iter().zip(problem.subset.unscaled(weights)) {
             // Adding zero turns −0 into 0.
             slopes[input] = weight * self.scales.inputs[input].factor * unit + 0.0;
         }
-        Line {
-            target,
-            offset: self.scales.target_offsets[target] + unit * problem.offset(weights),
-            slopes,
-        }
+        Line { target, offset: self.scales.target_value(target, problem.offset(weights)), slopes }
     }
 
     /// The line's value where every column of the file is zero.

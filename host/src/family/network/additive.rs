@@ -4,16 +4,28 @@
 use smolfit_core::model::network::Activation;
 use smolfit_core::penalty::Penalty as Proximal;
 
-use super::components::{Explanation, groups};
+use super::components::{AdditiveSummary, groups};
 use super::net::Net;
 use super::options::{pace, starting_units, strength};
-use super::pruning::{Candidate, Pruning, adaptive_cost, search};
-use super::sample::Split;
-use super::trainer::{Pace, Penalty, Trainer};
-use super::{Design, Found, Polish, Rows, ship};
-use crate::data::Data;
+use super::pruning::{PrunedNet, Pruner, Pruning, Schedule, adaptive_cost, search};
+use super::split::HoldOutSplit;
+use super::trainer::{OptimiserSettings, Penalty, Trainer};
+use super::{Architecture, FineTuning, ScaledRows, TrainedNet, ship};
+use crate::data::{Data, Stream};
 use crate::error::Result;
 use crate::fit::{Fit, Job, PenaltyKind};
+
+/// Many rounds are allowed, since the right strength depends on the noise, over five decades.
+const SCHEDULE: Schedule = Schedule {
+    rate: 0.03,
+    dense_steps: 3000,
+    shrinking_steps: 1500,
+    zeroing_steps: 100,
+    recovery_steps: 1000,
+    final_steps: 1000,
+    growth: 3.0,
+    most_rounds: 12,
+};
 
 pub struct Additive<'a> {
     job: Job<'a>,
@@ -21,7 +33,7 @@ pub struct Additive<'a> {
     lambda: Option<f32>,
     /// The power of the adaptive costs. 0 gives the plain lasso.
     gamma: f32,
-    pace: Pace,
+    pace: OptimiserSettings,
 }
 
 impl<'a> Additive<'a> {
@@ -32,20 +44,20 @@ impl<'a> Additive<'a> {
             _ => options.gamma.unwrap_or(2.0) as f32,
         };
         let (units, lambda) = (starting_units(options), strength(options.lambda));
-        Self { job, units, lambda, gamma, pace: pace(options, 0.03) }
+        Self { job, units, lambda, gamma, pace: pace(options, SCHEDULE.rate) }
     }
 }
 
-impl Design for Additive<'_> {
-    fn search(&self, data: &Data, split: &Split) -> Result<Found> {
-        let stages = Stages { design: self, data, split };
-        let chosen = search(&stages, self.lambda, self.job.progress);
-        let (steps, penalty) = (split.train.steps(1000), stages.faint_ridge(&chosen));
-        Ok(chosen.found(Polish { steps, pace: self.pace.times(0.2), penalty }))
+impl Architecture for Additive<'_> {
+    fn search(&self, data: &Data, split: &HoldOutSplit) -> Result<TrainedNet> {
+        let pruner = Pruner { architecture: self, data, split };
+        let chosen = search(&pruner, self.lambda, self.job.progress);
+        let (steps, penalty) = (split.steps(SCHEDULE.final_steps), pruner.faint_ridge(&chosen));
+        Ok(chosen.found(FineTuning { steps, pace: self.pace.times(0.2), penalty }))
     }
 
-    fn ship(&self, found: &Found, rows: &Rows<'_>) -> Result<Fit> {
-        let explanation = Explanation::new(&found.net, rows);
+    fn ship(&self, found: &TrainedNet, rows: &ScaledRows<'_>) -> Result<Fit> {
+        let explanation = AdditiveSummary::new(&found.net, rows);
         let precision = self.job.options.precision;
         let mut fit = ship::network(&found.net, rows, &explanation.linear, precision)?;
         explanation.report(&self.job.schema.input_names(), &mut fit);
@@ -53,51 +65,48 @@ impl Design for Additive<'_> {
     }
 }
 
-struct Stages<'a> {
-    design: &'a Additive<'a>,
-    data: &'a Data,
-    split: &'a Split,
-}
-
-impl Stages<'_> {
+impl Pruner<'_, Additive<'_>> {
     /// Too weak to bias the survivors, but enough to stop two of them cancelling at great size.
-    fn faint_ridge(&self, like: &Candidate) -> Penalty {
+    fn faint_ridge(&self, like: &PrunedNet) -> Penalty {
         Penalty::prior(like.loss() / 3.0, self.split.train.rows)
     }
 }
 
-impl Pruning for Stages<'_> {
-    const GROWTH: f32 = 3.0;
-    const ROUNDS: usize = 12;
+impl Pruning for Pruner<'_, Additive<'_>> {
+    const SCHEDULE: Schedule = SCHEDULE;
 
-    fn dense(&self, start: u64) -> Candidate {
+    fn dense(&self, start: u64) -> PrunedNet {
         let (inputs, targets) = (self.data.inputs.columns(), self.data.targets.columns());
-        let shape = [(self.design.units, Activation::Tanh), (targets, Activation::Linear)];
-        let net = Net::random(inputs, &shape, &mut self.data.rng(72 + start));
+        let shape = [(self.architecture.units, Activation::Tanh), (targets, Activation::Linear)];
+        let net = Net::random(inputs, &shape, &mut self.data.rng(Stream::PrunedWeights(start)));
         // With no penalty at all, a useless link would keep its random size, and be spared for it.
         let faint = Penalty::Lasso(costs(&net, 0.05 / self.split.train.rows as f32, 0.0));
-        Candidate::new(self.split.anneal(net, 3000, self.design.pace, &faint), 0.0, self.split)
+        let net = self.split.anneal(net, SCHEDULE.dense_steps, self.architecture.pace, &faint);
+        PrunedNet::new(net, 0.0, self.split)
     }
 
-    fn prune(&self, from: &Candidate, lambda: f32) -> Candidate {
-        let &Additive { gamma, pace, .. } = self.design;
+    fn prune(&self, from: &PrunedNet, lambda: f32) -> PrunedNet {
+        let &Additive { gamma, pace, .. } = self.architecture;
         let lasso = Penalty::Lasso(costs(&from.net, lambda, gamma));
-        let net = self.split.anneal(from.net.clone(), 1500, pace, &lasso);
+        let net = self.split.anneal(from.net.clone(), SCHEDULE.shrinking_steps, pace, &lasso);
         let costs = costs(&net, lambda, gamma);
-        let net = Trainer::new(net, &self.split.train).proximal(100, |net, step_size| {
-            Proximal::AdaptiveLasso { costs: &costs }.shrink(&mut net.parameters, step_size);
-        });
+        let net = Trainer::new(net, &self.split.train).proximal(
+            SCHEDULE.zeroing_steps,
+            |net, step_size| {
+                Proximal::AdaptiveLasso { costs: &costs }.shrink(&mut net.parameters, step_size);
+            },
+        );
         let net = self.split.anneal(
             net.without_idle_units(),
-            1000,
+            SCHEDULE.recovery_steps,
             pace.times(0.5),
             &self.faint_ridge(from),
         );
-        Candidate::new(net, lambda, self.split)
+        PrunedNet::new(net, lambda, self.split)
     }
 
     /// Fitting noise gains each weight about variance / rows.
-    fn weakest(&self, dense: &Candidate) -> f32 {
+    fn weakest(&self, dense: &PrunedNet) -> f32 {
         0.1 * dense.loss().min(1.0) / self.split.train.rows as f32
     }
 

@@ -1,9 +1,10 @@
 //! Reading an additive network: its components, its linear terms, and each input's importance.
 
-use super::Rows;
+use super::ScaledRows;
 use super::net::Net;
 use super::pass::sweep;
 use crate::fit::Fit;
+use crate::math::lanes::flat;
 use crate::model::components::{Term, components, widest, with_names};
 
 /// An input is a linear term if the slope along it varies by less than this share of its mean.
@@ -15,7 +16,7 @@ pub fn groups(net: &Net) -> Vec<Vec<usize>> {
 }
 
 /// What an additive network does on its training rows. Each list has an entry for every input.
-pub struct Explanation {
+pub struct AdditiveSummary {
     components: Vec<Term>,
     pub linear: Vec<bool>,
     /// The mean |∂f/∂x| over rows and targets, both in standard deviations.
@@ -24,14 +25,14 @@ pub struct Explanation {
     slopes: Vec<f64>,
 }
 
-impl Explanation {
-    pub fn new(net: &Net, rows: &Rows<'_>) -> Self {
+impl AdditiveSummary {
+    pub fn new(net: &Net, rows: &ScaledRows<'_>) -> Self {
         // For each input and target: the means of the slope, of its size and of its square.
         let mut means = vec![vec![[0.0; 3]; net.outputs()]; net.inputs()];
         sweep(net, rows.sample, |pass, count| {
             for target in 0..net.outputs() {
                 for (means, slopes) in means.iter_mut().zip(pass.slopes(net, target)) {
-                    for slope in slopes.0[..count].iter().copied().map(f64::from) {
+                    for slope in flat(slopes)[..count].iter().copied().map(f64::from) {
                         let terms =
                             means[target].iter_mut().zip([slope, slope.abs(), slope * slope]);
                         terms.for_each(|(mean, term)| *mean += term / rows.sample.rows as f64);
@@ -52,7 +53,7 @@ impl Explanation {
             linear,
             importance: means.iter().map(|targets| size(targets) / net.outputs() as f64).collect(),
             slopes: slopes
-                .map(|(targets, input)| targets[0][0] * input.factor * rows.scales.target_units[0])
+                .map(|(targets, input)| targets[0][0] * input.factor * rows.scales.target_unit(0))
                 .collect(),
         }
     }

@@ -1,7 +1,7 @@
 //! Small networks: plain ones, additive ones (Allerbo's Paper I) and sparse autoencoders (Paper II).
 //!
-//! Each is a [`Design`] on the one [`trainer`]. It searches on part of the rows and judges on the
-//! rest; the winner is then polished on them all.
+//! Each is an [`Architecture`] on the one [`trainer`]. It searches on part of the rows and judges
+//! on the rest; the winner is then polished on them all.
 
 mod additive;
 mod autoencoder;
@@ -14,8 +14,8 @@ mod paths;
 mod plain;
 mod products;
 mod pruning;
-mod sample;
 mod ship;
+mod split;
 #[cfg(test)]
 mod tests;
 mod trainer;
@@ -23,61 +23,65 @@ mod widest;
 
 use std::sync::Arc;
 
-pub(crate) use widest::Widest;
+pub(crate) use widest::WidestNetwork;
 
 use self::net::Net;
-use self::sample::{Sample, Split};
-use self::trainer::{Pace, Penalty, Trainer};
+use self::split::{HoldOutSplit, all_rows};
+use self::trainer::{OptimiserSettings, Penalty, Trainer};
 use crate::data::{Data, Scales, Table};
 use crate::error::{Error, Result, SettingsError, TrainError};
 use crate::fit::{Boxed, Candidate, Family, Fit, Hyperparameters, Job, SizeLimit, Training};
+use crate::math::minibatches::Minibatches;
+
+/// Predicting the mean gives a loss of about 1, so one this high means that training has diverged.
+const DIVERGED_LOSS: f32 = 4.0;
 
 /// One kind of network: how to find it, and how to ship it.
-trait Design: Send + Sync {
+trait Architecture: Send + Sync {
     /// Trains candidates on `split`, and chooses one.
-    fn search(&self, data: &Data, split: &Split) -> Result<Found>;
+    fn search(&self, data: &Data, split: &HoldOutSplit) -> Result<TrainedNet>;
 
     /// Makes a model of `found`, whose last training was on `rows`.
-    fn ship(&self, found: &Found, rows: &Rows<'_>) -> Result<Fit>;
+    fn ship(&self, found: &TrainedNet, rows: &ScaledRows<'_>) -> Result<Fit>;
 }
 
 /// The winner of a search.
 #[derive(Clone, Debug)]
-struct Found {
+struct TrainedNet {
     net: Net,
     /// Its squared error on each held-out row.
     errors: Vec<f32>,
     /// How to go on training it on more rows.
-    polish: Polish,
+    polish: FineTuning,
     hyperparameters: Hyperparameters,
     /// Of early stopping, as in [`Findings::curve`](crate::fit::Findings::curve).
     curve: Vec<(u64, f64)>,
 }
 
 #[derive(Clone, Debug)]
-struct Polish {
+struct FineTuning {
     steps: usize,
-    pace: Pace,
+    pace: OptimiserSettings,
     penalty: Penalty,
 }
 
 /// The rows of a fit, in the file's units and in the trainer's.
-struct Rows<'a> {
+struct ScaledRows<'a> {
     data: &'a Data,
     scales: &'a Scales,
-    sample: &'a Sample,
+    sample: &'a Minibatches,
 }
 
 /// A network as the settings describe it.
 #[derive(Clone)]
-struct Named<'a>(Arc<dyn Design + 'a>);
+struct NetworkFamily<'a>(Arc<dyn Architecture + 'a>);
 
-impl<'a> Family<'a> for Named<'a> {
+impl<'a> Family<'a> for NetworkFamily<'a> {
     fn fit(&mut self, training: &Training, _: SizeLimit<'_>) -> Result<Option<Candidate<'a>>> {
         let (mut found, scales) = self.search(&training.data)?;
         let (fit, named) = (self.finish(&mut found, &training.data, &scales)?, self.clone());
         Ok(Some(Candidate::new(fit, move |Training { data, .. }| {
-            if are_alike(&scales, &data.standardised(false).1) {
+            if are_alike(&scales, &Scales::of(data)) {
                 return named.finish(&mut found, data, &scales);
             }
             let (mut found, scales) = named.search(data)?;
@@ -86,19 +90,20 @@ impl<'a> Family<'a> for Named<'a> {
     }
 }
 
-impl Named<'_> {
-    fn search(&self, data: &Data) -> Result<(Found, Scales)> {
-        let scales = data.standardised(false).1;
-        Ok((self.0.search(data, &Split::new(data, &scales))?, scales))
+impl NetworkFamily<'_> {
+    fn search(&self, data: &Data) -> Result<(TrainedNet, Scales)> {
+        let scales = Scales::of(data);
+        let split = HoldOutSplit::new(&scales.apply(data));
+        Ok((self.0.search(data, &split)?, scales))
     }
 
     /// Polishes `found` on all of `data`, and ships it.
-    fn finish(&self, found: &mut Found, data: &Data, scales: &Scales) -> Result<Fit> {
-        let rows = Rows { data, scales, sample: &Sample::whole(data, scales) };
-        let Polish { steps, pace, penalty } = &found.polish;
+    fn finish(&self, found: &mut TrainedNet, data: &Data, scales: &Scales) -> Result<Fit> {
+        let sample = &all_rows(&scales.apply(data));
+        let rows = ScaledRows { data, scales, sample };
+        let FineTuning { steps, pace, penalty } = &found.polish;
         found.net = Trainer::new(found.net.clone(), rows.sample).anneal(*steps, *pace, penalty);
-        // Predicting the mean gives about 1.
-        if pass::loss(&found.net, rows.sample) > 4.0 {
+        if pass::loss(&found.net, rows.sample) > DIVERGED_LOSS {
             return Err(diverged());
         }
         let mut fit = self.0.ship(found, &rows)?;
@@ -111,19 +116,19 @@ impl Named<'_> {
 /// Whether weights learned under one scaling suit rows that call for another. They do not if the
 /// new rows hold wild values, or the only ones in which a column varies.
 fn are_alike(old: &Scales, new: &Scales) -> bool {
-    let sizes = |scales: &Scales| {
-        let factors = scales.inputs.iter().map(|input| input.factor);
-        factors.chain(scales.target_units.iter().copied()).collect::<Vec<_>>()
-    };
-    sizes(old).into_iter().zip(sizes(new)).all(|(old, new)| old.max(new) <= 1.5 * old.min(new))
+    /// Further training can make up for a spread that has changed by this factor.
+    const MOST_CHANGE: f64 = 1.5;
+    let columns = old.inputs.iter().zip(&new.inputs).chain(old.targets.iter().zip(&new.targets));
+    let mut factors = columns.map(|(old, new)| (old.factor, new.factor));
+    factors.all(|(old, new)| old.max(new) <= MOST_CHANGE * old.min(new))
 }
 
 fn diverged() -> Error {
     TrainError::NetworkDiverged.into()
 }
 
-fn boxed<'a>(design: impl Design + 'a) -> Boxed<'a> {
-    Box::new(Named(Arc::new(design)))
+fn boxed<'a>(design: impl Architecture + 'a) -> Boxed<'a> {
+    Box::new(NetworkFamily(Arc::new(design)))
 }
 
 /// What an autoencoder trains on: `table`, with its inputs as targets.
@@ -136,7 +141,7 @@ pub(crate) fn mirrored(table: &Table) -> Result<Table> {
 
 /// A dense network.
 pub(crate) fn plain(job: Job<'_>) -> Result<Boxed<'_>> {
-    Ok(boxed(plain::Plain::new(job)))
+    Ok(boxed(plain::PlainNetwork::new(job)))
 }
 
 /// A sparse additive network.

@@ -3,14 +3,16 @@
 use smolfit_core::model::autoencoder::write_head;
 use smolfit_core::model::fixed::Grid;
 use smolfit_core::model::{FamilyId, Span};
-use smolfit_core::scaling::Summary;
+use smolfit_core::scaling::{Scaling, Summary};
 
-use super::coding::{Port, ScaledNetwork, peaks};
+use super::coding::{ColumnCoding, ScaledNetwork, peaks};
 use super::net::Net;
 use super::pass::{squared_errors, sweep};
-use super::{Found, Rows};
+use super::{ScaledRows, TrainedNet};
 use crate::error::{Result, TrainError};
 use crate::fit::{Errors, Fit, Precision};
+use crate::math::lanes::flat;
+use crate::math::{Matrix, order_statistic};
 
 /// 16 bits must keep each target's squared error within this factor of that in `f32`.
 const ROUNDING_TOLERANCE: f64 = 1.01;
@@ -20,7 +22,7 @@ const COMPARED_ROWS: usize = 2048;
 /// A plain network, or an additive one with its `linear` inputs. Unread inputs are left out.
 pub fn network(
     net: &Net,
-    rows: &Rows<'_>,
+    rows: &ScaledRows<'_>,
     linear: &[bool],
     precision: Option<Precision>,
 ) -> Result<Fit> {
@@ -28,11 +30,11 @@ pub fn network(
     if kept.is_empty() {
         kept.push(0);
     }
-    let ports = Port::inputs(rows.data, rows.scales);
+    let ports = ColumnCoding::inputs(rows.data, rows.scales);
     let scaled = ScaledNetwork {
         net: &net.part(0..net.layers.len(), kept.clone()),
         inputs: &kept.iter().map(|&input| ports[input]).collect::<Vec<_>>(),
-        outputs: &Port::outputs(rows.data, rows.scales),
+        outputs: &ColumnCoding::outputs(rows.data, rows.scales),
         peaks: &peaks(net, rows.sample),
         linear_inputs: &kept
             .iter()
@@ -45,13 +47,17 @@ pub fn network(
 }
 
 /// An autoencoder, with its latents standardised.
-pub fn autoencoder(found: &Found, rows: &Rows<'_>, precision: Option<Precision>) -> Result<Fit> {
+pub fn autoencoder(
+    found: &TrainedNet,
+    rows: &ScaledRows<'_>,
+    precision: Option<Precision>,
+) -> Result<Fit> {
     let net = &found.net;
-    let (latents, spans): (Vec<Port>, Vec<Span>) = latent_ports(net, rows).unzip();
+    let (latents, spans): (Vec<ColumnCoding>, Vec<Span>) = latent_ports(net, rows).unzip();
     let (channels, peaks): (Vec<usize>, _) = ((0..net.inputs()).collect(), peaks(net, rows.sample));
     let encoder = ScaledNetwork {
         net: &net.part(0..2, channels.clone()),
-        inputs: &Port::inputs(rows.data, rows.scales),
+        inputs: &ColumnCoding::inputs(rows.data, rows.scales),
         outputs: &latents,
         peaks: &peaks[..2],
         linear_inputs: &[],
@@ -59,12 +65,12 @@ pub fn autoencoder(found: &Found, rows: &Rows<'_>, precision: Option<Precision>)
     let decoder = ScaledNetwork {
         net: &net.part(2..4, (0..latents.len()).collect()),
         inputs: &latents,
-        outputs: &Port::outputs(rows.data, rows.scales),
+        outputs: &ColumnCoding::outputs(rows.data, rows.scales),
         peaks: &peaks[2..],
         linear_inputs: &[],
     };
     // Training rows flatter the fit, and a few held-out ones can miss the tail.
-    let errors = [found.errors.clone(), squared_errors(net, rows.sample)];
+    let errors = [&found.errors[..], &squared_errors(net, rows.sample)];
     let error_limit = errors.map(percentile_99).into_iter().fold(0.0, f32::max).sqrt();
     let factors: Vec<f32> = rows.scales.inputs.iter().map(|input| input.factor as f32).collect();
     let fit = |family, halves: [super::coding::Body<'_>; 2]| {
@@ -80,11 +86,11 @@ pub fn autoencoder(found: &Found, rows: &Rows<'_>, precision: Option<Precision>)
 }
 
 /// For each latent, the port that gives it mean 0 and deviation 1, and its range then.
-fn latent_ports(net: &Net, rows: &Rows<'_>) -> impl Iterator<Item = (Port, Span)> {
+fn latent_ports(net: &Net, rows: &ScaledRows<'_>) -> impl Iterator<Item = (ColumnCoding, Span)> {
     let mut columns = vec![Vec::new(); net.layers[1].units];
     sweep(net, rows.sample, |pass, count| {
         for (column, lanes) in columns.iter_mut().zip(pass.values(2)) {
-            column.extend_from_slice(&lanes.0[..count]);
+            column.extend_from_slice(&flat(lanes)[..count]);
         }
     });
     columns.into_iter().map(|column| {
@@ -93,21 +99,22 @@ fn latent_ports(net: &Net, rows: &Rows<'_>) -> impl Iterator<Item = (Port, Span)
         // The margin keeps the extreme training rows in range after rounding.
         let end = |value: f64, margin: f64| ((value - summary.mean) / deviation + margin) as f32;
         let span = Span { low: end(summary.low, -0.01), high: end(summary.high, 0.01) };
-        let offset = -summary.mean / deviation;
-        (Port { offset, factor: deviation, grid: Grid::for_input(span) }, span)
+        let scaling = Scaling { offset: -summary.mean / deviation, factor: deviation };
+        (ColumnCoding { scaling, grid: Grid::for_input(span) }, span)
     })
 }
 
-fn percentile_99(mut values: Vec<f32>) -> f32 {
-    let rank = (99 * values.len()).div_ceil(100) - 1;
-    *values.select_nth_unstable_by(rank, f32::total_cmp).1
+/// It rounds up, so that at most 1% of the `values` are above it however few they are.
+fn percentile_99(values: &[f32]) -> f32 {
+    let rank = (99 * values.len()).div_ceil(100);
+    order_statistic(values.iter().copied().map(f64::from).collect(), rank - 1) as f32
 }
 
 /// The format that was asked for, or else 16 bits unless that loses accuracy.
 fn choose(
     narrow: Option<Fit>,
     wide: Fit,
-    rows: &Rows<'_>,
+    rows: &ScaledRows<'_>,
     asked: Option<Precision>,
 ) -> Result<Fit> {
     let narrow = match (narrow, asked) {
@@ -122,7 +129,7 @@ fn choose(
     let (rounded, exact) =
         (Errors::of(&narrow, &data)?.predicted, Errors::of(&wide, &data)?.predicted);
     let is_as_good = (0..data.targets.columns()).all(|target| {
-        let error = |predicted: &crate::math::Matrix| -> f64 {
+        let error = |predicted: &Matrix| -> f64 {
             predicted
                 .column(target)
                 .zip(data.targets.column(target))

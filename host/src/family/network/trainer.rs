@@ -1,13 +1,15 @@
 //! The trainer that all three kinds of network share.
 
 use smolfit_core::Real;
+use smolfit_core::early_stopping::{EarlyStopping, Patience};
 use smolfit_core::optimiser::{Method, Optimiser, cosine_decay};
 
 use super::net::Net;
 use super::pass::{Pass, loss};
 use super::paths;
-use super::products::BATCH;
-use super::sample::{Sample, Split};
+use super::split::HoldOutSplit;
+use crate::math::lanes::BATCH;
+use crate::math::minibatches::Minibatches;
 use crate::math::simd::vectorised;
 
 /// What is added to the mean squared error. Biases are never penalised.
@@ -35,12 +37,12 @@ impl Penalty {
 
 /// How to descend.
 #[derive(Clone, Copy, Debug)]
-pub struct Pace {
+pub struct OptimiserSettings {
     pub method: Method,
     pub rate: f32,
 }
 
-impl Pace {
+impl OptimiserSettings {
     pub fn times(self, factor: f32) -> Self {
         Self { rate: self.rate * factor, ..self }
     }
@@ -49,7 +51,7 @@ impl Pace {
 /// A network in training. Links that were pruned at the start stay so.
 pub struct Trainer<'a> {
     pub net: Net,
-    sample: &'a Sample,
+    sample: &'a Minibatches,
     /// The first row of the next batch.
     cursor: usize,
     pass: Pass,
@@ -59,7 +61,7 @@ pub struct Trainer<'a> {
 }
 
 impl<'a> Trainer<'a> {
-    pub fn new(net: Net, sample: &'a Sample) -> Self {
+    pub fn new(net: Net, sample: &'a Minibatches) -> Self {
         let mut free = vec![1.0; net.parameters.len()];
         for link in net.links().flatten() {
             free[link] = f32::from(net.parameters[link] != 0.0);
@@ -102,7 +104,7 @@ impl<'a> Trainer<'a> {
     }
 
     /// Takes `steps` steps while the rate falls to zero.
-    pub fn anneal(mut self, steps: usize, pace: Pace, penalty: &Penalty) -> Net {
+    pub fn anneal(mut self, steps: usize, pace: OptimiserSettings, penalty: &Penalty) -> Net {
         let mut optimiser = self.optimiser(pace);
         for step in 0..steps {
             let factor = warm_up(step) * cosine_decay(step as f32 / steps as f32);
@@ -132,7 +134,7 @@ impl<'a> Trainer<'a> {
         self.net
     }
 
-    fn optimiser(&self, pace: Pace) -> Optimiser<f32, Vec<[f32; 2]>> {
+    fn optimiser(&self, pace: OptimiserSettings) -> Optimiser<f32, Vec<[f32; 2]>> {
         Optimiser::new(pace.method, vec![[0.0; 2]; self.gradient.len()])
     }
 
@@ -150,10 +152,16 @@ impl<'a> Trainer<'a> {
     }
 }
 
-impl Split {
+impl HoldOutSplit {
     /// [Anneals](Trainer::anneal) on the training rows, for `steps` scaled to their number.
-    pub fn anneal(&self, net: Net, steps: usize, pace: Pace, penalty: &Penalty) -> Net {
-        Trainer::new(net, &self.train).anneal(self.train.steps(steps), pace, penalty)
+    pub fn anneal(
+        &self,
+        net: Net,
+        steps: usize,
+        pace: OptimiserSettings,
+        penalty: &Penalty,
+    ) -> Net {
+        Trainer::new(net, &self.train).anneal(self.steps(steps), pace, penalty)
     }
 }
 
@@ -164,7 +172,7 @@ fn warm_up(step: usize) -> f32 {
 
 /// Where early stopping ended.
 #[derive(Clone, Debug)]
-pub struct Stopped {
+pub struct StoppedNet {
     pub net: Net,
     /// The held-out mean squared error.
     pub loss: f32,
@@ -180,22 +188,30 @@ pub struct Stopped {
 /// `penalty` is given the latest held-out error.
 pub fn stop_early(
     net: Net,
-    split: &Split,
-    pace: Pace,
+    split: &HoldOutSplit,
+    pace: OptimiserSettings,
     most_steps: usize,
     penalty: impl Fn(f32) -> Penalty,
-) -> Stopped {
+) -> StoppedNet {
+    /// Weights that are a step apart are much alike, so the mean can skip some.
     const AVERAGED_EVERY: usize = 4;
-    /// It stops when this many steps, and half of all those before, have not gained 2%.
-    const PATIENCE: usize = 800;
-    let mut best = Stopped { net: net.clone(), loss: f32::INFINITY, steps: 0, curve: Vec::new() };
+    /// A check reads every held-out row, so at least this many steps come between two.
+    const FEWEST_BETWEEN_CHECKS: usize = 40;
+    /// After this many steps the rate starts to fall, as one over their square root.
+    const STEADY_STEPS: f32 = 1000.0;
+    /// It stops when 800 steps, and half of all those before, have not gained 2%.
+    const PATIENCE: Patience =
+        Patience { progress: 0.98, deadline: |step| step.saturating_add(step / 2 + 801) };
+    let mut best =
+        StoppedNet { net: net.clone(), loss: f32::INFINITY, steps: 0, curve: Vec::new() };
     let (mut mean, mut trainer) = (net.clone(), Trainer::new(net, &split.train));
     let mut optimiser = trainer.optimiser(pace);
-    let (mut step, mut current, mut milestone) = (0, penalty(0.0), (0, f32::INFINITY));
+    let (mut step, mut current) = (0, penalty(0.0));
+    let mut stopping = EarlyStopping::new(best.loss, u32::MAX);
     while step < most_steps {
-        let length = (step / 10).max(40).min(most_steps - step);
+        let length = (step / 10).max(FEWEST_BETWEEN_CHECKS).min(most_steps - step);
         for taken in 0..length {
-            let slowing = (1.0 + (step + taken) as f32 / 1000.0).sqrt();
+            let slowing = (1.0 + (step + taken) as f32 / STEADY_STEPS).sqrt();
             trainer.step(&mut optimiser, pace.rate * warm_up(step + taken) / slowing, &current);
             if taken % AVERAGED_EVERY == 0 {
                 let share = 1.0 / (taken / AVERAGED_EVERY + 1) as f32;
@@ -210,10 +226,7 @@ pub fn stop_early(
             (best.loss, best.steps) = (loss, step);
             best.net.clone_from(&mean);
         }
-        if loss < 0.98 * milestone.1 {
-            milestone = (step, loss);
-        }
-        if loss.is_infinite() || step > milestone.0 * 3 / 2 + PATIENCE {
+        if !stopping.observe_after(length as u32, loss, PATIENCE) || loss.is_infinite() {
             break;
         }
         current = penalty(best.loss);

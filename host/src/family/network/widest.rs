@@ -7,29 +7,34 @@ use super::net::Net;
 use super::options::pace;
 use super::pass::loss;
 use super::plain::{adam_rate, shape};
-use super::sample::Sample;
-use super::trainer::{Pace, Penalty, Trainer};
-use super::{Rows, ship};
+use super::split::all_rows;
+use super::trainer::{OptimiserSettings, Penalty, Trainer};
+use super::{ScaledRows, ship};
+use crate::data::Stream;
 use crate::error::Result;
 use crate::fit::pilot::TrainingSet;
 use crate::fit::{Candidate, Family, Fit, Options, Precision, SizeLimit, Training};
+use crate::math::minibatches::Minibatches;
 
 /// Wider layers take longer to train than a budgeted fit should, and gain little.
 const WIDEST: usize = 64;
 /// On data more precise than this, Adam stops far short of the second-order fits of other families.
 const LEAST_NOISE: f64 = 1e-3;
+/// The steps while families and sizes are compared, and the further steps of a winner.
+const SEARCH_STEPS: usize = 5000;
+const FINISH_STEPS: usize = 15_000;
 
 /// The network family in one number format.
-pub struct Widest {
+pub struct WidestNetwork {
     precision: Precision,
     /// If not, it enters only where it has a chance against the other families.
     always_enters: bool,
     /// The activations still in the running. The first size limit settles it.
     activations: Vec<Activation>,
-    sample: Option<Sample>,
+    sample: Option<Minibatches>,
 }
 
-impl Widest {
+impl WidestNetwork {
     pub fn new(precision: Precision, always_enters: bool) -> Self {
         Self {
             precision,
@@ -57,7 +62,7 @@ impl Widest {
     }
 }
 
-impl Family<'_> for Widest {
+impl Family<'_> for WidestNetwork {
     fn needs_pilot(&self) -> bool {
         true
     }
@@ -72,18 +77,19 @@ impl Family<'_> for Widest {
             return Ok(None);
         }
         let Some(hidden) = self.hidden_layers(training, limit) else { return Ok(None) };
-        let sample = &*self.sample.get_or_insert_with(|| Sample::as_given(&training.practice));
+        let sample = &*self.sample.get_or_insert_with(|| all_rows(&training.augmented));
         let pace = pace(&Options::default(), adam_rate(&hidden));
         let drafts = self.activations.par_iter().map(|&activation| {
-            let shape = shape(&hidden, activation, sample.targets.len());
-            let net = Net::random(sample.inputs.len(), &shape, &mut training.data.rng(74));
-            let mut draft = Draft {
+            let shape = shape(&hidden, activation, sample.targets);
+            let net =
+                Net::random(sample.inputs, &shape, &mut training.data.rng(Stream::WidestWeights));
+            let mut draft = BudgetedNet {
                 net,
                 variance: training.unexplained() as f32,
                 pace,
                 precision: self.precision,
             };
-            draft.train(sample, 5000);
+            draft.train(sample, SEARCH_STEPS);
             draft
         });
         let Some(mut draft) = drafts.min_by(|a, b| a.variance.total_cmp(&b.variance)) else {
@@ -93,8 +99,8 @@ impl Family<'_> for Widest {
         // Weights that 16 bits cannot hold leave the room to other families.
         let fit = draft.ship(training, sample).ok();
         let refit = move |training: &Training| {
-            let sample = Sample::as_given(&training.studied().practice);
-            draft.train(&sample, 15_000);
+            let sample = all_rows(&training.studied().augmented);
+            draft.train(&sample, FINISH_STEPS);
             draft.ship(training.studied(), &sample)
         };
         Ok(fit.map(|fit| Candidate::new(fit, refit)))
@@ -102,23 +108,23 @@ impl Family<'_> for Widest {
 }
 
 /// A trained network that waits to be chosen.
-struct Draft {
+struct BudgetedNet {
     net: Net,
     /// What it leaves unexplained of the rows that it was trained on.
     variance: f32,
-    pace: Pace,
+    pace: OptimiserSettings,
     precision: Precision,
 }
 
-impl Draft {
-    fn train(&mut self, sample: &Sample, steps: usize) {
+impl BudgetedNet {
+    fn train(&mut self, sample: &Minibatches, steps: usize) {
         let penalty = Penalty::prior(self.variance / 3.0, sample.rows);
         self.net = Trainer::new(self.net.clone(), sample).anneal(steps, self.pace, &penalty);
         self.variance = loss(&self.net, sample);
     }
 
-    fn ship(&self, training: &TrainingSet, sample: &Sample) -> Result<Fit> {
-        let rows = Rows {
+    fn ship(&self, training: &TrainingSet, sample: &Minibatches) -> Result<Fit> {
+        let rows = ScaledRows {
             data: &training.data.select_inputs(&training.inputs),
             scales: &training.scales,
             sample,

@@ -1,17 +1,20 @@
 //! The eigenvalues of all folds in one ordered chain, and what a gain for each of them predicts.
 
-use rayon::prelude::*;
-
-use super::{Loss, Spectral};
-use crate::math::linalg;
+use super::{FoldSpectrum, Loss};
+use crate::math::spectrum::ridge_gains;
+use crate::math::{LogGrid, linalg};
 
 /// Eigenvalues are raised to this share of the largest. Below it they are mostly rounding error.
 const FLOOR: f64 = 1e-12;
 /// Eigenvalues closer than this share are equal, and get one gain.
 const TIE: f64 = 1e-9;
+/// A λ this factor beyond the eigenvalues is as good as zero, or as infinity.
+const FAR: f64 = 1e8;
+/// It is fine, since the distance to the nearest ridge is reported, and a point costs little.
+const SEARCH: LogGrid = LogGrid { ratio: 1.33, halvings: 12 };
 
 pub struct Chain<'a> {
-    pub folds: &'a [Spectral],
+    pub folds: &'a [FoldSpectrum],
     /// The distinct eigenvalues, in descending order.
     pub values: Vec<f64>,
     /// For each fold, where each of its eigenvalues stands in `values`.
@@ -21,7 +24,7 @@ pub struct Chain<'a> {
 }
 
 impl<'a> Chain<'a> {
-    pub fn new(folds: &'a [Spectral]) -> Self {
+    pub fn new(folds: &'a [FoldSpectrum]) -> Self {
         let mut values: Vec<f64> =
             folds.iter().flat_map(|fold| fold.values.iter().copied()).collect();
         values.sort_unstable_by(|a, b| b.total_cmp(a));
@@ -34,7 +37,7 @@ impl<'a> Chain<'a> {
             values.partition_point(|kept| *value < kept * (1.0 - TIE)).min(values.len() - 1)
         };
         let places = folds.iter().map(|fold| fold.values.iter().map(place).collect()).collect();
-        let weights = |fold: &Spectral| {
+        let weights = |fold: &FoldSpectrum| {
             std::iter::repeat_n(
                 1.0 / (fold.measured.len() * folds.len()) as f64,
                 fold.measured.len(),
@@ -45,7 +48,7 @@ impl<'a> Chain<'a> {
 
     /// The gains of one ridge.
     pub fn ridge(&self, lambda: f64) -> Vec<f64> {
-        self.values.iter().map(|value| 1.0 / (value + lambda)).collect()
+        ridge_gains(lambda, &self.values)
     }
 
     /// Each fold's weights in its eigenvectors.
@@ -91,19 +94,9 @@ impl<'a> Chain<'a> {
         squares.sqrt() * (1.0 / self.values[self.values.len() - 1] - 1.0 / self.values[0])
     }
 
-    /// The λ with the least `cost`: a scan from far below the eigenvalues to far above, then finer
-    /// scans around the best.
+    /// The λ with the least `cost`, from far below the eigenvalues to far above.
     pub fn best_lambda(&self, cost: impl Fn(f64) -> f64 + Sync) -> f64 {
-        let least = (self.values[self.values.len() - 1] * 1e-8).max(self.values[0] * FLOOR);
-        let (mut low, mut high) = (least.ln(), (self.values[0] * 1e8).ln());
-        let mut best = low;
-        for intervals in [160, 8, 8, 8, 8, 8, 8] {
-            let step = (high - low) / f64::from(intervals);
-            let scan = (0..=intervals).into_par_iter().map(|index| low + step * f64::from(index));
-            let costs: Vec<_> = scan.map(|at| (cost(at.exp()), at)).collect();
-            best = costs.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map_or(best, |(_, at)| at);
-            (low, high) = ((best - step).max(low), (best + step).min(high));
-        }
-        best.exp()
+        let least = (self.values[self.values.len() - 1] / FAR).max(self.values[0] * FLOOR);
+        SEARCH.minimise_in_parallel([least, self.values[0] * FAR], cost)
     }
 }

@@ -7,8 +7,8 @@ use super::centres::{Heights, grow};
 use super::descent::Descent;
 use super::marquardt::Marquardt;
 use super::relevance::Relevance;
-use super::sample::Sample;
 use super::{Size, Surface};
+use crate::math::minibatches::Minibatches;
 
 /// The rows on which two surfaces are compared.
 const COMPARED_ROWS: usize = 16_384;
@@ -16,7 +16,10 @@ const COMPARED_ROWS: usize = 16_384;
 const STEPS_PER_ITERATION: usize = 60;
 /// The share of a centre's worth that is still missing after a refit. An input's is lost for good.
 const LASTING_SHARE: f64 = 0.3;
+/// The times that spare centres are added and the least useful dropped.
 const CYCLES: usize = 2;
+/// This many rows show the noise well enough to weigh a prior by it.
+const NOISE_ROWS: usize = 1024;
 
 /// How many centres there is room for, given the rest of a size. It may be fractional or negative.
 pub type Capacity<'a> = &'a dyn Fn(&Size) -> f64;
@@ -24,7 +27,7 @@ pub type Capacity<'a> = &'a dyn Fn(&Size) -> f64;
 /// Rows, and a way to fit them.
 #[derive(Clone, Debug)]
 pub struct Fitter<'a> {
-    pub sample: &'a Sample,
+    pub sample: &'a Minibatches,
     /// See [`Descent::sparsity`].
     pub sparsity: f32,
     /// Fits by Levenberg-Marquardt if set; see [`Marquardt::rounding`].
@@ -34,7 +37,7 @@ pub struct Fitter<'a> {
 
 impl<'a> Fitter<'a> {
     /// Fits by Adam.
-    pub fn new(sample: &'a Sample, rng: Xoshiro256PlusPlus) -> Self {
+    pub fn new(sample: &'a Minibatches, rng: Xoshiro256PlusPlus) -> Self {
         Self { sample, sparsity: 0.0, rounding: None, rng }
     }
 
@@ -73,7 +76,7 @@ impl<'a> Fitter<'a> {
     }
 
     fn heights(&self, surface: &Surface) -> Heights {
-        let noise = surface.error(self.sample, 1024) / self.sample.rows as f64;
+        let noise = surface.error(self.sample, NOISE_ROWS) / self.sample.rows as f64;
         Heights::new(surface, self.sample, noise + self.rounding.unwrap_or(0.0))
     }
 

@@ -2,14 +2,14 @@
 //!
 //! Everything here must inline into a [`vectorised`] closure.
 
-use super::lanes::{BATCH, CHUNKS, Lanes, Vector, add_scaled, dot, flat, flat_mut, splat};
-use super::sample::{Batch, Sample};
 use super::{Size, Surface};
 use crate::math::Matrix;
+use crate::math::lanes::{BATCH, CHUNKS, Lanes, Vector, add_scaled, dot, flat, flat_mut, splat};
+use crate::math::minibatches::{Batch, Minibatches};
 use crate::math::simd::vectorised;
 
 /// Takes the derivatives of each row by each parameter.
-pub trait Sink {
+pub trait DerivativeSink {
     /// For each of `N` parameters from `first` on, the derivative is its factor times the product
     /// of its pair. `pairs` is called once for each chunk of the batch, in order.
     fn put<const N: usize>(
@@ -21,7 +21,7 @@ pub trait Sink {
 }
 
 /// Wants none of them.
-impl Sink for () {
+impl DerivativeSink for () {
     #[inline(always)]
     fn put<const N: usize>(
         &mut self,
@@ -105,7 +105,7 @@ impl Pass {
         surface: &Surface,
         batch: Batch<'_>,
         output: usize,
-        sink: &mut impl Sink,
+        sink: &mut impl DerivativeSink,
     ) {
         self.seeds.fill(splat(0.0));
         self.seeds[output] = splat(1.0);
@@ -117,7 +117,12 @@ impl Pass {
 
     /// Differentiates Σ seed · output, after [`forward`](Self::forward), and sets the slopes.
     #[inline(always)]
-    pub fn backward(&mut self, surface: &Surface, batch: Batch<'_>, sink: &mut impl Sink) {
+    pub fn backward(
+        &mut self,
+        surface: &Surface,
+        batch: Batch<'_>,
+        sink: &mut impl DerivativeSink,
+    ) {
         let size = &surface.size;
         self.slopes.fill(splat(0.0));
         let mut next = size.planes().end;
@@ -165,7 +170,7 @@ impl Pass {
 }
 
 #[inline(always)]
-fn put_product(sink: &mut impl Sink, next: &mut usize, a: &Lanes, b: &Lanes) {
+fn put_product(sink: &mut impl DerivativeSink, next: &mut usize, a: &Lanes, b: &Lanes) {
     sink.put(
         *next,
         [1.0],
@@ -210,12 +215,12 @@ impl Surface {
     }
 
     /// The mean squared error on about the first `rows` rows of `sample`.
-    pub fn error(&self, sample: &Sample, rows: usize) -> f64 {
+    pub fn error(&self, sample: &Minibatches, rows: usize) -> f64 {
         self.sweep(sample.first(rows), |_, _| {})
     }
 
     /// The outputs for the rows of `sample`.
-    pub fn predict(&self, sample: &Sample) -> Matrix {
+    pub fn predict(&self, sample: &Minibatches) -> Matrix {
         let mut outputs = Vec::new();
         self.sweep(sample.first(sample.rows), |pass, _| outputs.extend(&pass.outputs));
         sample.unbatch(&outputs, self.size.outputs)
@@ -243,7 +248,7 @@ mod tests {
     fn the_gradient_matches_finite_differences() {
         let wave = |at: usize| (1.7 * at as f64).sin();
         let columns = |count| Matrix::from_fn(BATCH, count, |row, at| wave(row * (at + count)));
-        let sample = Sample::ordered(&columns(4), &columns(2));
+        let sample = Minibatches::ordered(&columns(4), &columns(2));
         let size = Size { inputs: vec![0, 2, 3], outputs: 2, axes: 2, centres: 3 };
         let parameters = (1..=size.parameters()).map(|at| wave(at) as f32).collect();
         let (surface, mut sums) =

@@ -13,21 +13,19 @@ mod warp;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub(crate) use ascent::{Ascent, smallest_useful_lambda};
-pub(crate) use candidate::Candidate;
-pub(crate) use parameters::Form;
+pub(crate) use candidate::KernelCandidate;
+pub(crate) use parameters::TermForm;
 use rayon::prelude::*;
 use smolfit_core::FitError;
 use smolfit_core::kernel::Radial;
 pub(crate) use trial::held_out_errors;
 
-use self::trial::Trial;
+use self::trial::ValidationCells;
 use super::merge::merge_repeats;
 use super::ridge::MOST_CENTRES;
 use crate::data::Data;
 use crate::fit::Progress;
 
-const STEPS: usize = 100;
-const RATE: f64 = 0.2;
 /// With more inputs than this, those that do not matter are dropped before the real search.
 const SCREEN_ABOVE: usize = 12;
 /// A mix has a number for each pair of inputs, so it is learned for at most this many.
@@ -35,14 +33,14 @@ const MOST_MIXED: usize = 32;
 
 /// What the user has fixed.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Given {
+pub(crate) struct FixedSettings {
     pub radial: Option<Radial>,
     pub lambda: Option<f64>,
     /// Only one term, as few centres cannot carry a second, finer one.
     pub single_term: bool,
 }
 
-impl Given {
+impl FixedSettings {
     /// The rows to learn from. A fixed λ may be too small to explain why repeats differ, and the
     /// likelihood would bend the whole kernel to do so.
     fn sample(&self, data: &Data) -> Data {
@@ -53,28 +51,32 @@ impl Given {
 
 /// The best candidate.
 #[derive(Clone, Debug)]
-pub(crate) struct Learned {
-    pub candidate: Candidate,
+pub(crate) struct LearnedKernel {
+    pub candidate: KernelCandidate,
     /// The best λ on held-out rows, over the likelihood's.
     lambda_factor: f64,
     /// The mean squared held-out error of an exact fit, on standardised targets.
     pub error: f64,
-    given: Given,
+    given: FixedSettings,
 }
 
-impl Learned {
+impl LearnedKernel {
     /// Learns from standardised `data`.
-    pub fn new(data: &Data, given: Given, progress: Progress<'_>) -> Result<Self, FitError> {
+    pub fn new(
+        data: &Data,
+        given: FixedSettings,
+        progress: Progress<'_>,
+    ) -> Result<Self, FitError> {
         let data = &given.sample(data);
-        let ascent = Ascent { steps: STEPS, rate: RATE, lambda: given.lambda };
+        let ascent = Ascent { lambda: given.lambda, ..Ascent::FROM_START };
         let mut candidates = candidates(data, given, screen(data, ascent, progress)?);
-        let (done, total) = (AtomicUsize::new(0), candidates.len() * STEPS);
+        let (done, total) = (AtomicUsize::new(0), candidates.len() * ascent.steps);
         let tick = || progress("learning the kernel", done.fetch_add(1, Ordering::Relaxed), total);
         candidates.par_iter_mut().try_for_each(|candidate| candidate.climb(data, ascent, &tick))?;
 
         progress("choosing the kernel", 0, 1);
         let richest = &candidates[0];
-        let trial = Trial::new(
+        let trial = ValidationCells::new(
             data,
             &richest.covariance().finest().map.apply(&data.inputs.select_columns(&richest.inputs)),
         );
@@ -103,10 +105,8 @@ impl Learned {
 
     /// Adjusts to `data`, which has more rows than this was learned from.
     pub fn update(&mut self, data: &Data, progress: Progress<'_>) -> Result<(), FitError> {
-        let (done, ascent) = (
-            AtomicUsize::new(0),
-            Ascent { steps: STEPS / 2, rate: RATE / 3.0, lambda: self.given.lambda },
-        );
+        let (done, ascent) =
+            (AtomicUsize::new(0), Ascent { lambda: self.given.lambda, ..Ascent::UPDATE });
         let tick = || {
             progress("refitting on all rows", done.fetch_add(1, Ordering::Relaxed), ascent.steps)
         };
@@ -117,7 +117,12 @@ impl Learned {
         self.given.lambda.unwrap_or(self.candidate.lambda() * self.lambda_factor)
     }
 
-    fn try_factor(&self, trial: &Trial, data: &Data, factor: f64) -> Result<f64, FitError> {
+    fn try_factor(
+        &self,
+        trial: &ValidationCells,
+        data: &Data,
+        factor: f64,
+    ) -> Result<f64, FitError> {
         trial.error(
             &data.select_inputs(&self.candidate.inputs),
             &self.candidate.covariance(),
@@ -126,17 +131,21 @@ impl Learned {
     }
 
     /// Walks λ up, or else down, for as long as that clearly helps.
-    fn tune_lambda(&mut self, trial: &Trial, data: &Data) -> Result<(), FitError> {
+    fn tune_lambda(&mut self, trial: &ValidationCells, data: &Data) -> Result<(), FitError> {
+        /// Each try costs a factorisation, so the steps are long, and few.
         const STRIDE: f64 = 3.0;
+        const MOST_TRIES: usize = 12;
+        /// The likelihood's λ stands unless the squared error falls to this share.
+        const CLEAR_GAIN: f64 = 0.995;
         for stride in [STRIDE, STRIDE.recip()].into_iter().filter(|_| self.given.lambda.is_none()) {
             let mut factor = self.lambda_factor;
-            for _ in 0..12 {
+            for _ in 0..MOST_TRIES {
                 factor *= stride;
                 if self.candidate.lambda() * factor < smallest_useful_lambda(data.rows()) {
                     break;
                 }
                 match self.try_factor(trial, data, factor)? {
-                    error if error < 0.995 * self.error => {
+                    error if error < CLEAR_GAIN * self.error => {
                         (self.lambda_factor, self.error) = (factor, error)
                     }
                     // Well below the noise, λ changes nothing; look on.
@@ -158,14 +167,18 @@ fn screen(data: &Data, ascent: Ascent, progress: Progress<'_>) -> Result<Vec<usi
     // With fewer inputs the next round sees more clearly, and may drop more.
     while inputs.len() > SCREEN_ABOVE {
         let (before, done) = (inputs.len(), AtomicUsize::new(0));
-        let mut pilot = Candidate::new(
-            &[Form { radial: Radial::Matern52, warped: false, mixed: false }],
+        let mut pilot = KernelCandidate::new(
+            &[TermForm { radial: Radial::Matern52, warped: false, mixed: false }],
             data,
             inputs,
             None,
         );
         pilot.climb(data, ascent, &|| {
-            progress("finding the inputs that matter", done.fetch_add(1, Ordering::Relaxed), STEPS)
+            progress(
+                "finding the inputs that matter",
+                done.fetch_add(1, Ordering::Relaxed),
+                ascent.steps,
+            )
         })?;
         inputs = pilot.relevant_inputs(data);
         if 2 * inputs.len() > before {
@@ -176,11 +189,12 @@ fn screen(data: &Data, ascent: Ascent, progress: Progress<'_>) -> Result<Vec<usi
 }
 
 /// The candidates, the richest first.
-fn candidates(data: &Data, given: Given, inputs: Vec<usize>) -> Vec<Candidate> {
+fn candidates(data: &Data, given: FixedSettings, inputs: Vec<usize>) -> Vec<KernelCandidate> {
     let mixed = (2..=MOST_MIXED).contains(&inputs.len());
-    let warped = |radial| Form { radial, warped: true, mixed };
-    let smooth =
-        |mixed| [Form { radial: given.radial.unwrap_or(Radial::Gaussian), warped: false, mixed }];
+    let warped = |radial| TermForm { radial, warped: true, mixed };
+    let smooth = |mixed| {
+        [TermForm { radial: given.radial.unwrap_or(Radial::Gaussian), warped: false, mixed }]
+    };
     let richest = match given.radial {
         Some(radial) => vec![warped(radial)],
         None if given.single_term => vec![warped(Radial::Matern32)],
@@ -189,18 +203,23 @@ fn candidates(data: &Data, given: Given, inputs: Vec<usize>) -> Vec<Candidate> {
     };
     // A warp's corners spoil a smooth function with little noise, and a mix overfits few rows.
     let mut candidates = vec![
-        Candidate::new(&richest, data, inputs.clone(), None),
-        Candidate::new(&smooth(mixed), data, inputs.clone(), None),
+        KernelCandidate::new(&richest, data, inputs.clone(), None),
+        KernelCandidate::new(&smooth(mixed), data, inputs.clone(), None),
     ];
     if mixed && data.rows() < 20 * inputs.len().pow(2) {
-        candidates.push(Candidate::new(&smooth(false), data, inputs.clone(), None));
+        candidates.push(KernelCandidate::new(&smooth(false), data, inputs.clone(), None));
     }
-    candidates.extend(Candidate::narrow(&smooth(false), data, inputs));
+    candidates.extend(KernelCandidate::narrow(&smooth(false), data, inputs));
     let all = data.inputs.columns();
     if let Some(whitening) =
         (all <= MOST_MIXED).then(|| candidate::whitening(&data.inputs)).flatten()
     {
-        candidates.push(Candidate::new(&smooth(true), data, (0..all).collect(), Some(whitening)));
+        candidates.push(KernelCandidate::new(
+            &smooth(true),
+            data,
+            (0..all).collect(),
+            Some(whitening),
+        ));
     }
     candidates
 }

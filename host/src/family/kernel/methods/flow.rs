@@ -6,27 +6,31 @@ use smolfit_core::FitError;
 use smolfit_core::gram::Gram;
 use smolfit_core::vector::{add_scaled, dot};
 
-use super::Fitted;
-use super::path::{Best, cross_validate};
+use super::FittedExpansion;
+use super::path::{BestStrength, cross_validate};
 use crate::data::Data;
 use crate::error::Result;
 use crate::family::kernel::gram::KernelMatrix;
 use crate::family::kernel::learn::smallest_useful_lambda;
 use crate::family::kernel::{Covariance, Expansion};
 use crate::fit::{Hyperparameters, Job};
-use crate::math::linalg::{self, Eigen, Mat, MatRef, Par, flow_gain};
+use crate::math::linalg::{self, Eigen, Mat, MatRef, Par};
+use crate::math::spectrum::flow_gain;
 
 /// The most Lanczos steps. Up to this many rows the flow is exact.
 const MOST_STEPS: usize = 600;
+/// The times that are tried rise by this factor, and there are at most this many.
+const TIME_RATIO: f64 = 1.6;
+const MOST_TIMES: usize = 100;
 
-pub(super) fn fit(job: Job<'_>, data: &Data, covariance: &Covariance) -> Result<Fitted> {
+pub(super) fn fit(job: Job<'_>, data: &Data, covariance: &Covariance) -> Result<FittedExpansion> {
     let time = match job.options.time {
         Some(time) => time,
         None => choose(job, data, covariance)?.strength,
     };
     (job.progress)("following the flow", 0, 1);
     let weights = Flows::new(data, covariance)?.weights(time);
-    Ok(Fitted::new(
+    Ok(FittedExpansion::new(
         Expansion::new(covariance.clone(), data.inputs.clone(), weights),
         Hyperparameters { time: Some(time), ..Default::default() },
     ))
@@ -37,7 +41,7 @@ pub(in crate::family::kernel) fn choose(
     job: Job<'_>,
     data: &Data,
     covariance: &Covariance,
-) -> Result<Best> {
+) -> Result<BestStrength> {
     (job.progress)("choosing the time", 0, 1);
     let scale = covariance.largest_diagonal(&data.inputs);
     let (first, last) = (
@@ -45,9 +49,9 @@ pub(in crate::family::kernel) fn choose(
         (scale * smallest_useful_lambda(data.rows())).recip(),
     );
     let times: Vec<f64> = (0..)
-        .map(|step| first * 1.6_f64.powi(step))
+        .map(|step| first * TIME_RATIO.powi(step))
         .take_while(|&time| time <= last)
-        .take(100)
+        .take(MOST_TIMES)
         .collect();
     cross_validate(
         data,
@@ -109,16 +113,8 @@ fn lanczos(
         // Rounding soon spoils the three-term recurrence, so orthogonalise against all, twice.
         let known = MatRef::from_column_major_slice(&basis, rows, steps);
         for _ in 0..2 {
-            let overlaps = linalg::multiply(
-                known.transpose(),
-                MatRef::from_column_major_slice(&vector, rows, 1),
-                Par::Seq,
-            );
-            add_scaled(
-                &mut vector,
-                -1.0,
-                linalg::multiply(known, overlaps.as_ref(), Par::Seq).col_as_slice(0),
-            );
+            let overlaps = linalg::apply(known.transpose(), &vector);
+            add_scaled(&mut vector, -1.0, &linalg::apply(known, &overlaps));
         }
         length = dot(&vector, &vector).sqrt();
         tridiagonal[(steps, steps - 1)] = length;
