@@ -25,7 +25,8 @@ pub fn suspect(values: &[f64]) -> Option<(f64, usize)> {
         let least_gap = if value <= -99.0 && low >= 0.0 { 0.02 } else { 0.5 };
         let stands_apart =
             if count == 1 { is_telling && gap > 4.0 * least_gap } else { gap > least_gap };
-        (stands_apart && is_varied(others())).then_some((value, count))
+        (stands_apart && is_varied(others()) && !is_a_step(others(), gap * (high - low)))
+            .then_some((value, count))
     })
 }
 
@@ -50,4 +51,11 @@ fn is_nines(value: f64) -> bool {
 fn is_varied(mut values: impl Iterator<Item = f64>) -> bool {
     let mut seen = std::collections::HashSet::new();
     values.any(|value| seen.insert(value.to_bits()) && seen.len() >= MIN_DISTINCT)
+}
+
+/// Whether the `values` are set points that go up in steps much like this `gap`.
+fn is_a_step(values: impl Iterator<Item = f64>, gap: f64) -> bool {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values.array_windows().filter(|[a, b]| b - a > gap / 2.5).count() >= 3
 }

@@ -44,7 +44,7 @@ pub(super) fn ship(task: &Task<'_>, Outcome { mut fit, held_out }: Outcome) -> R
 
     let notices = [
         (errors.is_none() && options.folds != Some(0))
-            .then(|| Notice::TooFewPoints { points: rows.points() }),
+            .then(|| Notice::TooFewPoints { points: rows.means().members.len() }),
         (held_out_rows > 0 && rows.correlation_time.is_some()).then_some(Notice::HeldOutInBlocks),
         (!task.trends.is_empty()
             && options.model.is_none()

@@ -131,3 +131,10 @@ fn points_at_which_a_converter_saturates_spoil_no_others() {
     let model = fit(&sweep(steps(0.0, 100.0, 11), law), "");
     assert!(worst(&model, &sweep(steps(0.0, 70.0, 99), law)) < 0.2);
 }
+
+#[test]
+fn a_round_set_point_is_no_marker_for_a_missing_reading() {
+    let rows =
+        repeated(&sweep(steps(-100.0, 900.0, 11), |celsius| 0.04 * celsius), 5, &[0.01, 0.0], 10);
+    assert_eq!(Sandbox::new().write("run.csv", csv_text(&rows)).json("train run.csv")["rows"], 55);
+}
