@@ -26,6 +26,8 @@ pub struct Points {
     pub(super) sides: Matrix,
     /// Whether the reading is a function of the target, as well as the other way round.
     pub is_invertible: bool,
+    /// With side inputs, a rough |d target / d reading| at each point. No hypothesis has a say in it.
+    pub(super) slopes: Vec<f64>,
     /// The variances that come of writing the readings and the targets with few digits.
     pub(super) rounding: [f64; 2],
     /// For the reading and then the target, how far the second level is from each end of the range.
@@ -53,6 +55,7 @@ impl Points {
             target_range: range(targets.iter().copied()),
             sides: Matrix::default(),
             is_invertible: false,
+            slopes: Vec::new(),
             rounding: [0.0; 2],
             end_gaps: [[f64::INFINITY; 2]; 2],
             is_smooth: true,
@@ -68,6 +71,7 @@ impl Points {
         } else {
             (points.is_invertible, points.is_smooth) =
                 (points.ranks_agree(), points.suit_a_polynomial());
+            points.slopes = (0..points.len()).map(|point| points.slope_near(point)).collect();
             points.levels[0] = points.levels[0].min(levels(targets.iter().copied()));
         }
         if points.show_their_error() && !points.is_repeated {
@@ -141,6 +145,22 @@ impl Points {
         let ranks: Vec<f64> = self.targets.iter().map(|&target| rank(target)).collect();
         let fitted = self.fitted(2, |point| 2.0 * point as f64 / self.len() as f64 - 1.0, &ranks);
         correlation(fitted.into_iter(), ranks.into_iter()) > NEARLY
+    }
+
+    /// That of a plane through the points whose readings are near that of this `point` in rank.
+    fn slope_near(&self, point: usize) -> f64 {
+        let reach = self.len() as f64 / 5.0;
+        let weight = |other: usize| (-0.5 * (point.abs_diff(other) as f64 / reach).powi(2)).exp();
+        let terms = Matrix::from_fn(self.len(), 1 + self.inputs.columns(), |other, term| {
+            weight(other)
+                * term
+                    .checked_sub(1)
+                    .map_or(1.0, |input| self.inputs[(other, input)] - self.inputs[(point, input)])
+        });
+        let rises: Vec<f64> = (0..self.len())
+            .map(|other| weight(other) * (self.targets[other] - self.targets[point]))
+            .collect();
+        least_squares(&terms, &rises)[1].abs()
     }
 
     /// Whether a polynomial that is up to cubic in the reading comes close to every target.

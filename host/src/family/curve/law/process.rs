@@ -3,13 +3,11 @@
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 use smolfit_core::cholesky::{factor, packed_rows, solve};
-use smolfit_core::scaling::Summary;
 use smolfit_core::vector::add_scaled;
 
 use super::Points;
 use super::basis::Basis;
 use super::prior::{Hypothesis, NoiseKind};
-use crate::math::correlation;
 use crate::math::simd::dot;
 use crate::math::transform::Scale;
 
@@ -52,15 +50,15 @@ impl<'a> Process<'a> {
 
         let halves = [points.reading_range(), points.target_range].map(|[a, b]| (b - a) / 2.0);
         let (mut variances, mut log_jacobian) = (Vec::with_capacity(points.len()), 0.0);
-        let overall = (points.sides.columns() > 0).then(|| overall_slope(&images, is_forward));
-        let slope = |point| overall.unwrap_or_else(|| local_slope(&images, point));
         let mut noise = Vec::with_capacity(points.len());
         for (point, &[x_gain, y_gain]) in gains.iter().enumerate() {
             // What a change in the reading, or in the target, does to the response's error.
-            let [per_x, per_y] = match (points.is_invertible, is_forward) {
-                (false, _) => [0.0, y_gain],
-                (true, true) => [x_gain, y_gain * slope(point)],
-                (true, false) => [x_gain * slope(point), y_gain],
+            let [per_x, per_y] = match (points.slopes.get(point), is_forward) {
+                _ if !points.is_invertible => [0.0, y_gain],
+                (Some(slope), true) => [x_gain, x_gain / slope],
+                (Some(slope), false) => [y_gain * slope, y_gain],
+                (None, true) => [x_gain, y_gain * slope(&images, point)],
+                (None, false) => [x_gain * slope(&images, point), y_gain],
             };
             let own = match hypothesis.noise.kind {
                 NoiseKind::Reading => per_x * halves[0],
@@ -214,22 +212,12 @@ impl<'a> Process<'a> {
 }
 
 /// |d response / d argument| at a `point` of one input: the geometric mean of the chords beside it.
-fn local_slope(images: &[[f64; 2]], point: usize) -> f64 {
+fn slope(images: &[[f64; 2]], point: usize) -> f64 {
     let chord = |gap: usize| {
         let (a, b) = (images[gap], images[gap + 1]);
         (b[1] - a[1]) / (b[0] - a[0])
     };
     (chord(point.saturating_sub(1)) * chord(point.min(images.len() - 2))).sqrt()
-}
-
-/// The same for a surface, which good transforms make nearly flat: from the regression of the
-/// reading on the target.
-fn overall_slope(images: &[[f64; 2]], is_forward: bool) -> f64 {
-    let [readings, targets] = [is_forward, !is_forward]
-        .map(|place| images.iter().map(move |image| image[usize::from(place)]));
-    let spreads = Summary::of(readings.clone()).deviation / Summary::of(targets.clone()).deviation;
-    let slope = correlation(readings, targets).abs() * spreads;
-    if is_forward { slope } else { slope.recip() }
 }
 
 /// Where `function` is zero, by the Illinois method. It should rise from the first of the `ends` to
