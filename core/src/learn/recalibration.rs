@@ -3,7 +3,8 @@
 //! A [`Corrector`] adds `trust · wᵀz` to one output of any model, where z holds 1, the model's own
 //! output and its inputs, each scaled by its training range. A Kalman filter follows w as a random
 //! walk. `trust` is the probability that the filter foretells the readings better than the bare
-//! model does, so a sensor that does not drift is left alone.
+//! model does, so a sensor that does not drift is left alone. Where the model's errors are relative,
+//! so is the correction.
 //!
 //! ```
 //! use smolfit_core::{Model, recalibration::Corrector};
@@ -53,7 +54,7 @@ const JUMP_AFTER: u32 = 3;
 const SWITCH: f32 = 0.003;
 /// Half a 90% interval over the mean absolute error, for normal errors.
 const INTERVAL: f32 = 2.06;
-/// The smallest error and the largest, in quarters of the output's range.
+/// The smallest error and the largest, in the [`Forecast`]'s unit.
 const ERROR_RANGE: (f32, f32) = (1e-6, 1e6);
 const MAGIC: [u8; 4] = *b"SMRC";
 
@@ -106,7 +107,8 @@ struct State {
 
 /// What the filter expects at one point.
 struct Forecast {
-    /// A quarter of the output's range: the unit of everything else.
+    /// The unit of everything else: a quarter of the output's range, or the size of the prediction
+    /// where errors are relative.
     unit: f32,
     correction: f32,
     /// Pz
@@ -126,11 +128,14 @@ impl Corrector {
         let mut state = State::new_zeroed();
         (state.model, state.output, state.trust) = (model.checksum(), output as u32, 0.05);
         state.covariance.iter_mut().step_by(FEATURES + 1).for_each(|variance| *variance = PRIOR);
-        state.noise = match trained.interval() {
-            Some(interval) => Noise {
-                level: (interval / INTERVAL / quarter(trained.span)).larger(ERROR_RANGE.0),
-                evidence: Noise::MEMORY / 2.0,
-            },
+        let level = match model.envelope().relative(output) {
+            Some(relative) => Some(relative.interval / INTERVAL),
+            None => trained.interval().map(|interval| interval / INTERVAL / quarter(trained.span)),
+        };
+        state.noise = match level {
+            Some(level) => {
+                Noise { level: level.larger(ERROR_RANGE.0), evidence: Noise::MEMORY / 2.0 }
+            }
             // A twentieth of the range, which the first reading replaces.
             None => Noise { level: 0.2, evidence: 0.0 },
         };
@@ -222,8 +227,11 @@ impl State {
         let features = Vector::from(features);
         let leverage =
             SMatrixView::<f32, FEATURES, FEATURES>::from_slice(&self.covariance) * features;
+        let relative = envelope.relative(self.output as usize);
         Ok(Forecast {
-            unit: quarter(span),
+            unit: relative.map_or(quarter(span), |relative| {
+                relative.size(predicted).larger(f32::MIN_POSITIVE)
+            }),
             correction: Vector::from(self.weights).dot(&features),
             leverage,
             variance: 1.0 + features.dot(&leverage).larger(0.0),

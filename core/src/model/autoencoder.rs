@@ -17,8 +17,8 @@
 use super::fixed::Grids;
 use super::network::{Feedforward, Network, NetworkF32};
 use super::{
-    Coverage, Envelope, Family, FamilyId, Model, ModelError, PredictError, Reader, Span, Writer,
-    conclude, envelope,
+    Coverage, Envelope, Family, FamilyId, Model, ModelError, PredictError, Reader, Span, Stages,
+    Writer, conclude,
 };
 use crate::math::Real;
 
@@ -79,6 +79,8 @@ impl<'a, N: Feedforward<'a>> Autoencoder<'a, N> {
 }
 
 impl<'a, N: Feedforward<'a>> Family<'a> for Autoencoder<'a, N> {
+    const IN_INTEGERS: bool = N::IN_INTEGERS;
+
     #[inline(always)]
     fn parse(
         id: FamilyId,
@@ -144,7 +146,7 @@ impl<'a, N: Feedforward<'a>> Family<'a> for Autoencoder<'a, N> {
 }
 
 /// Each of these needs [`scratch_len`](Model::scratch_len) numbers of `scratch`.
-impl<'a, N: Feedforward<'a>> Model<'a, Autoencoder<'a, N>> {
+impl<'a, N: Feedforward<'a>, const SECTIONS: bool> Model<'a, Autoencoder<'a, N>, SECTIONS> {
     /// Squeezes `inputs` into `latents`, which had mean 0 and deviation 1 in training.
     #[inline(always)]
     pub fn encode(
@@ -153,8 +155,9 @@ impl<'a, N: Feedforward<'a>> Model<'a, Autoencoder<'a, N>> {
         latents: &mut [f32],
         scratch: &mut [f32],
     ) -> Result<Coverage, PredictError> {
-        let body = self.body();
-        self.run(&body.encoder, self.envelope.inputs, inputs, body.latents.len(), latents, scratch)
+        let (body, mut half) = (self.body(), self.known());
+        half.output_curves = None;
+        self.run(&body.encoder, &half, inputs, body.latents.len(), latents, scratch)
     }
 
     /// Rebuilds `outputs` from `latents`. [`predict`](Self::predict) is this after
@@ -166,8 +169,9 @@ impl<'a, N: Feedforward<'a>> Model<'a, Autoencoder<'a, N>> {
         outputs: &mut [f32],
         scratch: &mut [f32],
     ) -> Result<Coverage, PredictError> {
-        let body = self.body();
-        self.run(&body.decoder, body.latents, latents, body.factors.len(), outputs, scratch)
+        let (body, mut half) = (self.body(), self.known());
+        (half.inputs, half.gaps, half.input_curves) = (body.latents, &[], None);
+        self.run(&body.decoder, &half, latents, body.factors.len(), outputs, scratch)
     }
 
     /// Rebuilds `inputs` in `rebuilt`, and returns the [`distance`](Autoencoder::distance) between
@@ -189,7 +193,7 @@ impl<'a, N: Feedforward<'a>> Model<'a, Autoencoder<'a, N>> {
     fn run(
         &self,
         half: &N,
-        spans: &[Span],
+        envelope: &Envelope<'a>,
         inputs: &[f32],
         needed: usize,
         outputs: &mut [f32],
@@ -200,8 +204,8 @@ impl<'a, N: Feedforward<'a>> Model<'a, Autoencoder<'a, N>> {
         }
         let needed = self.scratch_len();
         let scratch = scratch.get_mut(..needed).ok_or(PredictError::Scratch { needed })?;
-        let inside = envelope::covers(spans, inputs)?;
-        let supported = half.evaluate(inputs, outputs, scratch);
+        let inside = envelope.covers(inputs)?;
+        let supported = Stages::<SECTIONS>::of(envelope).evaluate(half, inputs, outputs, scratch);
         conclude(outputs, inside & supported)
     }
 }

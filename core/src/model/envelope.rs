@@ -3,9 +3,9 @@
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::header::Header;
-use super::loops::{stay_rolled_if_many, uncounted_if_many};
+use super::loops::{stay_rolled_unless, uncounted_unless};
 use super::section::Sections;
-use super::{Gap, Labels, ModelError, PredictError, Reader, Relative, SectionId, Stage};
+use super::{Gap, Labels, ModelError, PredictError, Reader, Relative, SectionId, Stage, Stages};
 use crate::math::Real;
 use crate::math::scaling::Summary;
 
@@ -25,8 +25,8 @@ impl Span {
     pub fn contains(&self, value: f32) -> bool {
         // Finite floats are ordered as their sign and magnitude are.
         let rank = |value: f32| {
-            let magnitude = value.abs().to_bits().cast_signed();
-            if value.is_sign_negative() { -magnitude } else { magnitude }
+            let bits = value.to_bits().cast_signed();
+            if bits < 0 { i32::MIN.wrapping_sub(bits) } else { bits }
         };
         (rank(self.low) <= rank(value)) & (rank(value) <= rank(self.high))
     }
@@ -95,15 +95,20 @@ pub struct Envelope<'a> {
 }
 
 impl<'a> Envelope<'a> {
-    /// The bytes of a model that come before its sections and its body, given the length of all its labels.
+    /// The bytes of a model that come before its sections and its body, given the length of all its
+    /// labels.
     pub const fn encoded_len(inputs: usize, outputs: usize, labels: usize) -> usize {
         let spans = inputs.saturating_mul(size_of::<Span>());
         let columns = outputs.saturating_mul(size_of::<Output>()).saturating_add(spans);
         columns.saturating_add(labels).saturating_add(size_of::<Header>() + 3) & !3
     }
 
+    /// Reads up to the body. Unless it takes `SECTIONS`, it refuses any.
     #[inline(always)]
-    pub(super) fn read(header: &Header, reader: &mut Reader<'a>) -> Result<Self, ModelError> {
+    pub(super) fn read<const SECTIONS: bool>(
+        header: &Header,
+        reader: &mut Reader<'a>,
+    ) -> Result<Self, ModelError> {
         if header.inputs == 0 || header.outputs == 0 {
             return Err(ModelError::Malformed);
         }
@@ -116,16 +121,45 @@ impl<'a> Envelope<'a> {
         };
         reader.align()?;
 
-        let mut sections = Sections { reader, left };
-        let gaps = sections.take(SectionId::GAPS)?.map_or(Ok(&[][..]), Reader::all)?;
-        let relative = match sections.take(SectionId::RELATIVE)? {
-            Some(mut section) => section.many(outputs.len())?,
-            None => &[],
-        };
-        let input_curves = Stage::read(inputs.len(), sections.take(SectionId::INPUT_CURVES)?)?;
-        let output_curves = Stage::read(outputs.len(), sections.take(SectionId::OUTPUT_CURVES)?)?;
-        sections.finish()?;
-        Ok(Self { inputs, outputs, labels, gaps, input_curves, output_curves, relative })
+        let mut envelope = Self::plain(inputs, outputs, labels);
+        if left > 0 {
+            let mut sections = Sections { reader: *reader, left };
+            if !SECTIONS {
+                return Err(sections.refusal());
+            }
+            envelope.read_sections(&mut sections)?;
+            if sections.left > 0 {
+                return Err(sections.refusal());
+            }
+            *reader = sections.reader;
+        }
+        Ok(envelope)
+    }
+
+    #[inline(always)]
+    pub(super) fn plain(inputs: &'a [Span], outputs: &'a [Output], labels: Labels<'a>) -> Self {
+        let (input_curves, output_curves) = (None, None);
+        Self { inputs, outputs, labels, gaps: &[], input_curves, output_curves, relative: &[] }
+    }
+
+    #[inline(always)]
+    fn read_sections(&mut self, sections: &mut Sections<'a>) -> Result<(), ModelError> {
+        let (inputs, outputs) = (self.inputs.len(), self.outputs.len());
+        self.gaps = Gap::read_all(sections.take(SectionId::GAPS)?)?;
+        let mut relative = sections.take(SectionId::RELATIVE)?;
+        self.relative = relative.many(if relative.is_empty() { 0 } else { outputs })?;
+        if !relative.is_empty() {
+            return Err(ModelError::Malformed);
+        }
+        self.input_curves = Stage::read(inputs, sections.take(SectionId::INPUT_CURVES)?)?;
+        self.output_curves = Stage::read(outputs, sections.take(SectionId::OUTPUT_CURVES)?)?;
+        Ok(())
+    }
+
+    /// The curves on both sides of the body.
+    #[inline(always)]
+    pub fn stages(&self) -> Stages<'a> {
+        Stages::of(self)
     }
 
     /// The errors of an `output` as shares of the reading, if they grow with it.
@@ -139,7 +173,7 @@ impl<'a> Envelope<'a> {
     #[inline(always)]
     pub fn interval_at(&self, output: usize, prediction: f32) -> Option<f32> {
         match self.relative(output) {
-            Some(relative) => Some(relative.interval * prediction.abs().larger(relative.floor)),
+            Some(relative) => Some(relative.interval * relative.size(prediction)),
             None => self.outputs.get(output)?.interval(),
         }
     }
@@ -157,27 +191,35 @@ impl<'a> Envelope<'a> {
     /// infinity.
     #[inline(always)]
     pub fn covers(&self, inputs: &[f32]) -> Result<bool, PredictError> {
-        let is_in =
-            |gap: &Gap| inputs.get(gap.input as usize).is_some_and(|&x| gap.span.contains(x));
-        Ok(covers(self.inputs, inputs)? && !self.gaps.iter().any(is_in))
+        covers(self.inputs, self.gaps, inputs, false)
     }
 }
 
-/// [`Envelope::covers`] for any list of spans.
+/// [`Envelope::covers`] for any spans and gaps, in a loop that may be `unrolled`.
 #[inline(always)]
-pub(super) fn covers(spans: &[Span], inputs: &[f32]) -> Result<bool, PredictError> {
+pub(super) fn covers(
+    spans: &[Span],
+    gaps: &[Gap],
+    inputs: &[f32],
+    unrolled: bool,
+) -> Result<bool, PredictError> {
     if inputs.len() != spans.len() {
         return Err(PredictError::Inputs { needed: spans.len() });
     }
     let mut inside = true;
-    for (input, (&value, span)) in
-        uncounted_if_many(inputs).iter().zip(uncounted_if_many(spans)).enumerate()
-    {
-        stay_rolled_if_many(spans);
+    let columns = uncounted_unless(unrolled, inputs).iter().zip(uncounted_unless(unrolled, spans));
+    for (input, (&value, span)) in columns.enumerate() {
+        stay_rolled_unless(unrolled);
         if !Real::is_finite(value) {
             return Err(PredictError::NotFinite { input });
         }
-        inside &= span.contains(value);
+        if !span.contains(value) {
+            core::hint::cold_path();
+            inside = false;
+        }
+    }
+    for gap in gaps {
+        inside &= !inputs.get(gap.input as usize).is_some_and(|&value| gap.span.contains(value));
     }
     Ok(inside)
 }

@@ -36,8 +36,9 @@ pub enum ModelError {
         /// The model's family.
         found: FamilyId,
     },
-    /// The model has a section that this release does not know.
-    #[error("the model has a section of kind {found}, which this release lacks; update smolfit")]
+    /// The model has a section that this release does not know, or it has any and was opened as a
+    /// [`PlainModel`](super::PlainModel).
+    #[error("the model has a section of kind {found}, which this program does not read")]
     Section {
         /// The section's kind.
         found: u8,

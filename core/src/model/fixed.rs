@@ -11,10 +11,10 @@
 //! A family maps codes to codes in [`Family::evaluate_codes`]. [`Model::predict_scaled`] wraps
 //! that for scaled integers, and [`evaluate`] for values.
 
-use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, transmute_mut};
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use super::loops::{stay_rolled_if_many, uncounted_if_many};
-use super::{Coverage, Envelope, Family, Model, ModelError, PredictError, Reader, Span, Stage};
+use super::loops::{stay_rolled_unless, uncounted_unless};
+use super::{Coverage, Envelope, Family, Model, ModelError, PredictError, Reader, Span, Stages};
 
 /// The fixed-point format of one column: a binary point, and an origin amid the training range.
 ///
@@ -86,10 +86,10 @@ impl Grid {
         // |value| = significand · 2^(exponent − 158)
         let significand = value.to_bits() << 8 | 1 << 31;
         let exponent = (value.to_bits() >> 23 & 0xFF).cast_signed();
-        let magnitude = match 157 - exponent - self.fraction_bits() as i32 {
-            ..1 => Self::SATURATED,
-            to_halves @ 1..32 => (((significand >> to_halves) + 1) >> 1).cast_signed(),
-            32.. => 0,
+        let magnitude = match (156 - exponent - self.fraction_bits() as i32).cast_unsigned() {
+            to_quarters @ 0..31 => (((significand >> to_quarters) / 2 + 1) >> 1).cast_signed(),
+            // Too large a value makes this negative.
+            beyond => beyond.cast_signed() >> 31 & Self::SATURATED,
         };
         if value.is_sign_negative() { -magnitude } else { magnitude }
     }
@@ -106,7 +106,7 @@ impl Grid {
 
     /// A `scaled` integer on another grid, rounded and saturated as by [`scale`](Self::scale).
     #[inline(always)]
-    fn convert(self, scaled: i32, to: Self) -> i32 {
+    pub(super) fn convert(self, scaled: i32, to: Self) -> i32 {
         let (magnitude, most) = (scaled.unsigned_abs(), Self::SATURATED.cast_unsigned());
         let magnitude = match i32::from(self.fraction_bits()) - i32::from(to.fraction_bits()) {
             dropped @ 1..=32 => ((magnitude >> (dropped - 1)) + 1) >> 1,
@@ -130,17 +130,11 @@ impl Grid {
 
     /// Turns an output's code into its scaled integer, and says whether that fits.
     #[inline(always)]
-    fn restore(self, output: &mut i32) -> bool {
-        let fits = output.checked_add(self.origin()).is_some();
-        *output = output.saturating_add(self.origin());
-        fits
-    }
-
-    /// Turns an output's code into the bits of its value, and says whether that fits.
-    #[inline(always)]
-    pub(super) fn decode(self, output: &mut i32) -> bool {
-        let fits = self.restore(output);
-        *output = self.unscale(*output).to_bits().cast_signed();
+    pub(super) fn restore(self, output: &mut i32) -> bool {
+        // Unlike `checked_add`, this test of the signs has a form in vector instructions.
+        let (origin, sum) = (self.origin(), output.wrapping_add(self.origin()));
+        let fits = (*output ^ sum) & (origin ^ sum) >= 0;
+        *output = if fits { sum } else { origin >> 31 ^ i32::MAX };
         fits
     }
 }
@@ -169,15 +163,6 @@ impl<'a> Grids<'a> {
             outputs: body.many(envelope.outputs.len())?,
         })
     }
-
-    /// The grids that a caller sees, if these are a body's between two stages.
-    #[inline(always)]
-    fn outside(self, [before, after]: [Option<Stage<'a>>; 2]) -> Self {
-        Self {
-            inputs: before.map_or(self.inputs, |stage| stage.grids),
-            outputs: after.map_or(self.outputs, |stage| stage.grids),
-        }
-    }
 }
 
 /// [`Family::evaluate`] for a family that computes in integers.
@@ -189,67 +174,14 @@ pub fn evaluate<'a>(
     scratch: &mut [f32],
 ) -> bool {
     let Some(grids) = family.grids() else { return false };
-    evaluate_staged(family, grids, [None; 2], inputs, outputs, scratch)
+    Stages::NONE.around_integer_row(family, grids, inputs, outputs, scratch)
 }
 
-/// [`evaluate`] between two `stages`, for a family with these `grids`.
-#[inline(always)]
-pub(super) fn evaluate_staged<'a>(
-    family: &impl Family<'a>,
-    grids: Grids<'a>,
-    stages: [Option<Stage<'a>>; 2],
-    inputs: &[f32],
-    outputs: &mut [f32],
-    scratch: &mut [f32],
-) -> bool {
-    let outer = grids.outside(stages);
-    let scaled = uncounted_if_many(inputs).iter().zip(uncounted_if_many(outer.inputs)).map(
-        #[inline(always)]
-        |(&value, grid)| grid.scale(value),
-    );
-    let outputs: &mut [i32] = transmute_mut!(outputs);
-    let supported =
-        evaluate_scaled(family, grids, stages, scaled, outputs, transmute_mut!(scratch));
-    for (output, grid) in outputs.iter_mut().zip(outer.outputs) {
-        *output = grid.unscale(*output).to_bits().cast_signed();
-    }
-    supported
-}
-
-/// From scaled inputs to scaled outputs. Both entry points come here, so they agree.
-#[inline(always)]
-fn evaluate_scaled<'a>(
-    family: &impl Family<'a>,
-    grids: Grids<'a>,
-    [mut before, mut after]: [Option<Stage<'a>>; 2],
-    inputs: impl Iterator<Item = i32>,
-    outputs: &mut [i32],
-    scratch: &mut [i32],
-) -> bool {
-    let codes = inputs.zip(uncounted_if_many(grids.inputs)).enumerate().map(
-        #[inline(always)]
-        |(column, (scaled, &grid))| {
-            let warped = before.as_mut().and_then(|stage| stage.apply(column, scaled));
-            warped
-                .map_or(scaled, |inner| Stage::INNER.convert(inner, grid))
-                .saturating_sub(grid.origin())
-        },
-    );
-    let mut supported = family.evaluate_codes(codes, outputs, scratch);
-    for (column, (output, grid)) in outputs.iter_mut().zip(grids.outputs).enumerate() {
-        supported &= grid.restore(output);
-        if let Some(stage) = &mut after {
-            *output = stage.apply(column, grid.convert(*output, Stage::INNER)).unwrap_or(*output);
-        }
-    }
-    supported
-}
-
-impl<'a, F: Family<'a>> Model<'a, F> {
+impl<'a, F: Family<'a>, const SECTIONS: bool> Model<'a, F, SECTIONS> {
     /// The formats of the scaled integers, if the model computes in integers.
     #[inline(always)]
     pub fn grids(&self) -> Option<Grids<'a>> {
-        Some(self.body.grids()?.outside(self.stages()))
+        Some(self.stages().outside(self.body.grids()?))
     }
 
     /// [`predict`](Self::predict) for firmware that links no floating-point code.
@@ -263,26 +195,25 @@ impl<'a, F: Family<'a>> Model<'a, F> {
         outputs: &mut [i32],
         scratch: &mut [i32],
     ) -> Result<Coverage, PredictError> {
-        let (grids, stages) = (self.body.grids().ok_or(PredictError::NeedsFloats)?, self.stages());
+        let (grids, envelope) = (self.body.grids().ok_or(PredictError::NeedsFloats)?, self.known());
         let scratch = self.check_buffers(outputs, scratch)?;
         if inputs.len() != grids.inputs.len() {
             return Err(PredictError::Inputs { needed: grids.inputs.len() });
         }
-        let (outer, mut inside) = (grids.outside(stages).inputs, true);
-        for ((&scaled, grid), &span) in uncounted_if_many(inputs)
+        let (outer, mut inside) = (self.stages().outside(grids).inputs, true);
+        for ((&scaled, grid), &span) in uncounted_unless(F::FEW_INPUTS, inputs)
             .iter()
-            .zip(uncounted_if_many(outer))
-            .zip(uncounted_if_many(self.envelope.inputs))
+            .zip(uncounted_unless(F::FEW_INPUTS, outer))
+            .zip(uncounted_unless(F::FEW_INPUTS, envelope.inputs))
         {
-            stay_rolled_if_many(inputs);
+            stay_rolled_unless(F::FEW_INPUTS);
             inside &= grid.is_within(scaled, span);
         }
-        for gap in self.envelope.gaps {
+        for gap in envelope.gaps {
             let column = inputs.get(gap.input as usize).zip(outer.get(gap.input as usize));
             inside &= !column.is_some_and(|(&scaled, grid)| grid.is_within(scaled, gap.span));
         }
-        let scaled = uncounted_if_many(inputs).iter().copied();
-        inside &= evaluate_scaled(&self.body, grids, stages, scaled, outputs, scratch);
+        inside &= self.stages().around_integer_row(&self.body, grids, inputs, outputs, scratch);
         Ok(inside.into())
     }
 }

@@ -1,9 +1,10 @@
 //! The first 24 bytes of every model.
 
-use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
+use crc::{CRC_32_ISO_HDLC, Crc};
 use zerocopy::{CastError, FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::ModelError;
+use super::loops::{stay_rolled, uncounted};
 
 /// The newest format version. A model with no sections is written as version 1, so that firmware
 /// of any release can take it.
@@ -98,13 +99,21 @@ pub(super) fn checksum(model: &[u8]) -> u32 {
     crc32(model.get(core::mem::offset_of!(Header, version)..).unwrap_or_default())
 }
 
-/// The CRC-32 of zlib and Ethernet. It goes bit by bit, since a table would cost 1 KiB of flash.
+/// The CRC-32 of zlib and Ethernet. It goes by pairs of bits, which takes the least flash: a table
+/// for whole bytes would cost 1 KiB.
 pub(crate) fn crc32(bytes: &[u8]) -> u32 {
-    const CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
-    let mut digest = CRC.digest();
+    const STEPS: [u32; 4] = {
+        let crc = Crc::<u32>::new(&CRC_32_ISO_HDLC);
+        let [table] = crc.table();
+        [table[0], table[64], table[128], table[192]]
+    };
+    let mut crc = u32::MAX;
     for &byte in bytes {
-        super::loops::stay_rolled::<1>();
-        digest.update(&[byte]);
+        crc ^= u32::from(byte);
+        for _ in 0..uncounted(4) {
+            stay_rolled::<1>();
+            crc = crc >> 2 ^ STEPS.get(crc as usize % 4).copied().unwrap_or(0);
+        }
     }
-    digest.finalize()
+    !crc
 }

@@ -28,19 +28,29 @@ pub fn uncounted<Slice>(items: Slice) -> Slice {
     core::hint::black_box(items)
 }
 
-/// Up to this many columns, unrolled code with their ranges folded in is smaller than a loop.
-const FEW: usize = 2;
-
-/// [`uncounted`] for a loop over a model's columns.
+/// [`uncounted`], unless the loop is so short that it is smaller `unrolled`.
 #[inline(always)]
-pub fn uncounted_if_many<T>(items: &[T]) -> &[T] {
-    if items.len() > FEW { uncounted(items) } else { items }
+pub fn uncounted_unless<Slice>(unrolled: bool, items: Slice) -> Slice {
+    if unrolled { items } else { uncounted(items) }
 }
 
-/// [`stay_rolled`] for a loop over a model's columns.
+/// [`stay_rolled`] for the same loop.
 #[inline(always)]
-pub fn stay_rolled_if_many<T>(items: &[T]) {
-    if items.len() > FEW {
+pub fn stay_rolled_unless(unrolled: bool) {
+    if !unrolled {
         stay_rolled::<1>();
     }
+}
+
+/// Maps each lane. Unlike an array's `map` it is always inlined, so it gets its caller's vectors.
+#[inline(always)]
+pub fn each<T: Copy, U: Copy + Default, const LANES: usize>(
+    lanes: [T; LANES],
+    map: impl Fn(T) -> U,
+) -> [U; LANES] {
+    let mut results = [U::default(); LANES];
+    for (result, &lane) in results.iter_mut().zip(&lanes) {
+        *result = map(lane);
+    }
+    results
 }

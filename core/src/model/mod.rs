@@ -21,6 +21,7 @@ mod reader;
 mod section;
 pub mod spline;
 mod stage;
+mod stages;
 mod writer;
 
 pub use any::Any;
@@ -37,11 +38,11 @@ pub use polynomial::Polynomial;
 pub use reader::Reader;
 pub use section::{Gap, Relative, SectionId};
 pub use stage::Stage;
+pub use stages::{IntegerBody, Reading, Stages};
 pub use writer::{Labels, Writer};
 
 use crate::math::Real;
 pub use crate::math::WriteError;
-use crate::math::vector::carve;
 use fixed::Grids;
 use header::Header;
 pub(crate) use header::crc32;
@@ -66,6 +67,14 @@ impl From<bool> for Coverage {
 
 /// One kind of model body. [`Model`] checks everything that all kinds share before it calls this.
 pub trait Family<'a>: Sized {
+    /// Whether every body of the family has [`grids`](Self::grids), so that no code is linked for
+    /// one that computes in `f32`.
+    const IN_INTEGERS: bool = false;
+
+    /// Whether the family takes so few inputs that a loop over them is smaller unrolled, with their
+    /// ranges folded in.
+    const FEW_INPUTS: bool = false;
+
     /// Views `body`, which must be read to its end. This checks structure only, with no pass over
     /// the numbers, so that it costs nothing when the compiler can see the bytes.
     fn parse(
@@ -107,28 +116,37 @@ pub trait Family<'a>: Sized {
 }
 
 /// A valid model, borrowed from its bytes. The [crate's example](crate) shows it in use.
+///
+/// Its fields lie in order with the body last, so the C library can read the rest whatever the
+/// family.
 #[derive(Clone, Copy, Debug)]
-pub struct Model<'a, F = Any<'a>> {
+#[repr(C)]
+pub struct Model<'a, F = Any<'a>, const SECTIONS: bool = true> {
     bytes: &'a [u8],
     header: &'a Header,
     envelope: Envelope<'a>,
     body: F,
 }
 
-impl<'a, F: Family<'a>> Model<'a, F> {
+/// A [`Model`] that refuses sections, and so links no code for stages or gaps. It saves flash where
+/// the compiler cannot see the model's bytes.
+pub type PlainModel<'a, F = Any<'a>> = Model<'a, F, false>;
+
+impl<'a, F: Family<'a>, const SECTIONS: bool> Model<'a, F, SECTIONS> {
     /// Checks and opens a model. `bytes` must start at a multiple of 4, and may run on past the
     /// model's end, as a slot in flash does.
     #[inline(always)]
     pub fn load(bytes: &'a [u8]) -> Result<Self, ModelError> {
-        let (header, bytes) = Header::read(bytes)?;
-        if header::checksum(bytes) != header.checksum {
-            return Err(ModelError::Checksum);
-        }
+        verify_checksum(bytes)?;
         let model = Self::view(bytes)?;
         model.body.verify()?;
-        model.envelope.input_curves.map_or(Ok(()), Stage::verify)?;
-        model.envelope.output_curves.map_or(Ok(()), Stage::verify)?;
-        Ok(model)
+        let Envelope { inputs, gaps, .. } = model.envelope;
+        let sound = gaps.iter().all(|gap| {
+            loops::stay_rolled::<1>();
+            (gap.input as usize) < inputs.len()
+        });
+        let sound = sound && model.stages().are_sound(model.body.grids());
+        sound.then_some(model).ok_or(ModelError::Malformed)
     }
 
     /// Opens bytes that have passed [`load`](Self::load) before, without reading them through.
@@ -140,7 +158,7 @@ impl<'a, F: Family<'a>> Model<'a, F> {
         let (header, bytes) = Header::read(bytes)?;
         let mut reader = Reader::new(bytes);
         reader.one::<Header>()?;
-        let envelope = Envelope::read(header, &mut reader)?;
+        let envelope = Envelope::read::<SECTIONS>(header, &mut reader)?;
         let body = F::parse(header.family, &envelope, &mut reader)?;
         if !reader.is_empty() {
             return Err(ModelError::Malformed);
@@ -160,40 +178,22 @@ impl<'a, F: Family<'a>> Model<'a, F> {
         scratch: &mut [f32],
     ) -> Result<Coverage, PredictError> {
         let scratch = self.check_buffers(outputs, scratch)?;
-        let inside = self.envelope.covers(inputs)?;
-        let supported = match self.body.grids() {
-            Some(grids) => {
-                fixed::evaluate_staged(&self.body, grids, self.stages(), inputs, outputs, scratch)
-            }
-            None => self.evaluate_floats(inputs, outputs, scratch),
-        };
+        let envelope = self.known();
+        let inside = envelope::covers(envelope.inputs, envelope.gaps, inputs, F::FEW_INPUTS)?;
+        let supported = self.stages().evaluate(&self.body, inputs, outputs, scratch);
         conclude(outputs, inside & supported)
     }
 
     #[inline(always)]
-    fn evaluate_floats(
-        &self,
-        inputs: &[f32],
-        outputs: &mut [f32],
-        mut scratch: &mut [f32],
-    ) -> bool {
-        let (mut inputs, [before, after]) = (inputs, self.stages());
-        if let Some(stage) = before {
-            let warped = carve(&mut scratch, inputs.len());
-            warped.iter_mut().zip(inputs).for_each(|(warped, input)| *warped = *input);
-            stage.before(warped);
-            inputs = warped;
-        }
-        let supported = self.body.evaluate(inputs, outputs, scratch);
-        if let Some(stage) = after {
-            stage.after(outputs);
-        }
-        supported
+    fn stages(&self) -> Stages<'a, SECTIONS> {
+        Stages::of(&self.envelope)
     }
 
+    /// The envelope, in a form that tells the compiler if it can have no sections.
     #[inline(always)]
-    fn stages(&self) -> [Option<Stage<'a>>; 2] {
-        [self.envelope.input_curves, self.envelope.output_curves]
+    fn known(&self) -> Envelope<'a> {
+        let Envelope { inputs, outputs, labels, .. } = self.envelope;
+        if SECTIONS { self.envelope } else { Envelope::plain(inputs, outputs, labels) }
     }
 
     /// Checks the lengths of a prediction's buffers, and returns the part of `scratch` to use.
@@ -214,17 +214,15 @@ impl<'a, F: Family<'a>> Model<'a, F> {
     /// The numbers of scratch that [`predict`](Self::predict) needs.
     #[inline(always)]
     pub fn scratch_len(&self) -> usize {
-        let keeps_inputs = self.envelope.input_curves.is_some() && self.body.grids().is_none();
-        self.body.scratch_len().saturating_add(if keeps_inputs {
-            self.envelope.inputs.len()
-        } else {
-            0
-        })
+        let keeps_inputs = self.known().input_curves.is_some() && self.body.grids().is_none();
+        let warped = if keeps_inputs { self.envelope.inputs.len() } else { 0 };
+        self.body.scratch_len().saturating_add(warped)
     }
 }
 
-impl<'a, F> Model<'a, F> {
-    /// All that does not depend on the family. It cannot predict.
+impl<'a, F, const SECTIONS: bool> Model<'a, F, SECTIONS> {
+    /// All that does not depend on the family. It cannot predict. Recalibration and the store take
+    /// a [`PlainModel`] in this form.
     #[inline(always)]
     pub fn outline(&self) -> Model<'a, ()> {
         Model { bytes: self.bytes, header: self.header, envelope: self.envelope, body: () }
@@ -247,6 +245,11 @@ impl<'a, F> Model<'a, F> {
         self.header.family
     }
 
+    /// Whether the model has sections. If not, it also opens as a [`PlainModel`].
+    pub fn has_sections(&self) -> bool {
+        self.header.labels_and_sections().1 > 0
+    }
+
     /// The CRC-32 of the model, which serves as its identity.
     pub fn checksum(&self) -> u32 {
         self.header.checksum
@@ -256,6 +259,14 @@ impl<'a, F> Model<'a, F> {
     pub fn bytes(&self) -> &'a [u8] {
         self.bytes
     }
+}
+
+/// Checks that a model's bytes are as they were written. For bytes that have passed
+/// [`Model::load`] before, as exported ones have, no other check is needed.
+#[inline(always)]
+pub fn verify_checksum(bytes: &[u8]) -> Result<(), ModelError> {
+    let (header, bytes) = Header::read(bytes)?;
+    (header::checksum(bytes) == header.checksum).then_some(()).ok_or(ModelError::Checksum)
 }
 
 /// The verdict on a finished prediction. Processors disagree on a NaN's bits, so none gets out.

@@ -33,16 +33,10 @@ impl<'a> Reader<'a> {
         Ok(values)
     }
 
-    /// As many values as are left, which must be a whole number of them.
+    /// All that is left, which must be a whole number of words.
     #[inline(always)]
-    pub(super) fn all<T: FromBytes + Immutable>(self) -> Result<&'a [T], ModelError> {
-        <[T]>::ref_from_bytes(self.rest).map_err(|_| ModelError::Malformed)
-    }
-
-    /// Takes all that is left, to be read later.
-    #[inline(always)]
-    pub(super) fn rest(&mut self) -> Self {
-        core::mem::replace(self, Self::new(&[]))
+    pub(super) fn words(&mut self) -> Result<&'a [i32], ModelError> {
+        self.many(self.rest.len().div_ceil(4))
     }
 
     /// Skips the padding up to the next multiple of 4 bytes.

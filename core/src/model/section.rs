@@ -3,6 +3,7 @@
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 use super::{ModelError, Reader, Span};
+use crate::math::Real;
 
 /// The number that names a section. A model has each kind at most once, in ascending order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +30,18 @@ pub struct Gap {
     pub span: Span,
 }
 
+impl Gap {
+    /// The gaps that fill a section.
+    #[inline(always)]
+    pub(super) fn read_all<'a>(mut section: Reader<'a>) -> Result<&'a [Self], ModelError> {
+        // A gap is three words, and to divide a Cortex-M0 would link 400 bytes of code. This product
+        // is a third of any multiple of 3, and is otherwise more gaps than there can be.
+        const THIRD: usize = usize::MAX / 3 * 2 + 1;
+        let words = { section }.words()?.len();
+        section.many(words.wrapping_mul(THIRD))
+    }
+}
+
 /// An output's errors as shares of the reading, for one whose errors grow with it.
 #[derive(Clone, Copy, Debug, PartialEq, FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
@@ -44,36 +57,42 @@ pub struct Relative {
 impl Relative {
     /// What a model holds for an output whose errors are absolute.
     pub const NONE: Self = Self { rmse: -1.0, interval: -1.0, floor: 0.0 };
+
+    /// What the errors at this `reading` are shares of.
+    #[inline(always)]
+    pub fn size(&self, reading: f32) -> f32 {
+        reading.abs().larger(self.floor)
+    }
 }
 
 /// A cursor over the sections that a header announces.
-pub(super) struct Sections<'a, 'r> {
-    pub reader: &'r mut Reader<'a>,
+pub(super) struct Sections<'a> {
+    pub reader: Reader<'a>,
     pub left: u8,
 }
 
-impl<'a> Sections<'a, '_> {
-    /// The contents of the next section, if it is of this kind. Each starts with a `u32`: its
-    /// length in bytes times 256, plus its kind.
+impl<'a> Sections<'a> {
+    /// The contents of the next section if it is of this kind, and otherwise nothing. Each starts
+    /// with a `u32`: its length in bytes times 256, plus its kind.
     #[inline(always)]
-    pub fn take(&mut self, id: SectionId) -> Result<Option<Reader<'a>>, ModelError> {
-        if self.next_kind()? != Some(id.0) {
-            return Ok(None);
+    pub fn take(&mut self, id: SectionId) -> Result<Reader<'a>, ModelError> {
+        if self.left == 0 || self.next_kind()? != id.0 {
+            return Ok(Reader::new(self.reader.many(0)?));
         }
         self.left = self.left.wrapping_sub(1);
         let length = *self.reader.one::<u32>()? >> 8;
-        Ok(Some(Reader::new(self.reader.many(length as usize)?)))
+        Ok(Reader::new(self.reader.many(length as usize)?))
     }
 
-    /// Fails if a section is left. To skip one would be to predict wrongly.
+    /// The error for a section that is left. To skip one would be to predict wrongly.
     #[inline(always)]
-    pub fn finish(self) -> Result<(), ModelError> {
-        self.next_kind()?.map_or(Ok(()), |found| Err(ModelError::Section { found }))
+    pub fn refusal(&self) -> ModelError {
+        self.next_kind().map_or_else(|error| error, |found| ModelError::Section { found })
     }
 
     #[inline(always)]
-    fn next_kind(&self) -> Result<Option<u8>, ModelError> {
-        let mut ahead = *self.reader;
-        Ok(if self.left == 0 { None } else { Some(*ahead.one()?) })
+    fn next_kind(&self) -> Result<u8, ModelError> {
+        let mut ahead = self.reader;
+        ahead.one().copied()
     }
 }

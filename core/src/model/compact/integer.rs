@@ -49,6 +49,8 @@ impl<'a> Compact<'a> {
 }
 
 impl<'a> Family<'a> for Compact<'a> {
+    const IN_INTEGERS: bool = true;
+
     #[inline(always)]
     fn parse(
         id: FamilyId,

@@ -52,13 +52,14 @@ impl<'a, N: FromBytes + Immutable + PartialOrd> Parameters<'a, N> {
     fn read(envelope: &Envelope<'a>, body: &mut Reader<'a>) -> Result<Self, ModelError> {
         let (inputs, outputs) = (envelope.inputs.len(), envelope.outputs.len());
         let shape: &Shape = body.one()?;
-        let axes = usize::from(shape.axes);
+        let (axes, centres) = (usize::from(shape.axes), usize::from(shape.centres));
         Ok(Self {
             shape,
             gaps: body.many(inputs * usize::from(shape.has_gaps))?,
             projection: body.many(axes.saturating_mul(inputs))?,
             planes: body.many(outputs.saturating_mul(inputs + 1))?,
-            centres: body.many((2 * axes + outputs).saturating_mul(shape.centres.into()))?,
+            centres: body
+                .many((2 * axes * centres).saturating_add(outputs.saturating_mul(centres)))?,
             inputs,
             outputs,
         })

@@ -70,6 +70,8 @@ impl<'a> Term<'a> {
         if header.projected > 1 || header.bandwidths == 0 {
             return Err(ModelError::Malformed);
         }
+        // It fits, and once the compiler knows that, a Cortex-M0 needs no call to check a product.
+        let inputs = usize::from(inputs as u16);
         let map = InputMap {
             scalings: reader.many(inputs)?,
             knots: reader.many(inputs.saturating_mul(header.knots_per_input.into()))?,

@@ -42,11 +42,10 @@ pub use layer::{BLOCK, Layer};
 pub use stack::{MAX_LAYERS, Stack};
 pub use weight::{BIAS_BITS, Weight};
 pub use write::{LayerParts, dense_len, write_stack};
-use zerocopy::transmute_mut;
 
 use super::fixed::{Grids, saturate};
-use super::loops::uncounted;
-use super::{Envelope, Family, FamilyId, ModelError, Reader};
+use super::loops::each;
+use super::{Envelope, Family, FamilyId, IntegerBody, ModelError, Reader, Stages};
 
 /// A network in either number format: a model by itself, or half of an
 /// [`Autoencoder`](super::Autoencoder).
@@ -109,16 +108,23 @@ impl<'a> Feedforward<'a> for Network<'a> {
         outputs: &mut [[f32; LANES]],
         scratch: &mut [[f32; LANES]],
     ) -> [bool; LANES] {
-        let codes = uncounted(inputs).iter().zip(uncounted(self.grids.inputs)).map(
+        Stages::NONE.around_integers(self, self.grids, inputs, outputs, scratch)
+    }
+}
+
+impl<const LANES: usize> IntegerBody<LANES> for Network<'_> {
+    #[inline(always)]
+    fn evaluate_code_lanes(
+        &self,
+        inputs: impl Iterator<Item = [i32; LANES]>,
+        outputs: &mut [[i32; LANES]],
+        scratch: &mut [[i32; LANES]],
+    ) -> [bool; LANES] {
+        let narrowed = inputs.map(
             #[inline(always)]
-            |(lanes, grid)| lanes.map(|value| i32::from(grid.code(grid.scale(value)))),
+            |lanes| each(lanes, |code| saturate(code).into()),
         );
-        let outputs: &mut [[i32; LANES]] = transmute_mut!(outputs);
-        let mut fits = self.stack.run(codes, outputs, transmute_mut!(scratch));
-        for (lanes, grid) in outputs.iter_mut().zip(self.grids.outputs) {
-            lanes.iter_mut().zip(&mut fits).for_each(|(output, fits)| *fits &= grid.decode(output));
-        }
-        fits
+        self.stack.run(narrowed, outputs, scratch)
     }
 }
 
@@ -182,6 +188,8 @@ impl<'a> Family<'a> for NetworkF32<'a> {
 }
 
 impl<'a> Family<'a> for Network<'a> {
+    const IN_INTEGERS: bool = true;
+
     common_methods!(NETWORK);
 
     #[inline(always)]
@@ -197,6 +205,6 @@ impl<'a> Family<'a> for Network<'a> {
         scratch: &mut [i32],
     ) -> bool {
         let (outputs, scratch) = (outputs.as_chunks_mut().0, scratch.as_chunks_mut().0);
-        self.stack.run(inputs.map(|code| [saturate(code).into()]), outputs, scratch) == [true]
+        self.evaluate_code_lanes(inputs.map(|code| [code]), outputs, scratch) == [true]
     }
 }
