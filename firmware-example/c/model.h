@@ -40,12 +40,12 @@ static const uint32_t model_words[] = {
 
 // Verifies the model and opens it for smolfit_predict. Only its own family's code is linked.
 static inline smolfit_status model_load(smolfit_model *model) {
-    return smolfit_load_compact(model, model_words, sizeof model_words);
+    return smolfit_load_compact_plain(model, model_words, sizeof model_words);
 }
 
 // Verifies the model and opens it for smolfit_predict_scaled. Only its own family's code is linked.
 static inline smolfit_status model_load_scaled(smolfit_model *model) {
-    return smolfit_load_compact_scaled(model, model_words, sizeof model_words);
+    return smolfit_load_compact_scaled_plain(model, model_words, sizeof model_words);
 }
 
 #endif

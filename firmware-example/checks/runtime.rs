@@ -9,8 +9,7 @@
 use core::hint::black_box;
 
 use board::{Exit, HostFile, meter::Meter};
-use smolfit_core::Model;
-use smolfit_core::model::{Compact, Family, KernelSum};
+use smolfit_core::model::{Compact, Family, KernelSum, PlainModel};
 use zerocopy::IntoBytes;
 
 const INPUTS: usize = 8;
@@ -32,7 +31,7 @@ fn main() -> ! {
 }
 
 fn predict<'a, F: Family<'a>>(bytes: &'a [u8]) -> ! {
-    let Ok(model) = Model::<F>::load(bytes) else { board::exit(Exit::Failure) };
+    let Ok(model) = PlainModel::<F>::load(bytes) else { board::exit(Exit::Failure) };
     let mut scratch = [0.0; 32];
     // The verdict is kept whole, as C gets it, or the range checks would be optimised away.
     each_row(|inputs, outputs| black_box(model.predict(inputs, outputs, &mut scratch)).is_ok())

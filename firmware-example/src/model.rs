@@ -3,6 +3,8 @@
 use smolfit_core::model::Compact;
 use smolfit_core::{Coverage, ModelError, PredictError};
 
+type Core = smolfit_core::model::PlainModel<'static, Compact<'static>>;
+
 /// The model's inputs. A category is 1 where it applies, and else 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Inputs<T = f32> {
@@ -71,7 +73,7 @@ impl Model {
     /// Verifies the bytes in flash. Call it once, at start-up.
     #[inline(never)]
     pub fn load() -> Result<Self, ModelError> {
-        smolfit_core::Model::<Compact<'_>>::load(&BYTES.0).map(|_| Self(()))
+        smolfit_core::model::verify_checksum(&BYTES.0).map(|()| Self(()))
     }
 
     /// The model as the rest of `smolfit_core` takes it.
@@ -80,12 +82,17 @@ impl Model {
         smolfit_core::Model::view(&BYTES.0).map_err(|_| PredictError::Changed)
     }
 
+    #[inline(always)]
+    fn core(&self) -> Result<Core, PredictError> {
+        Core::view(&BYTES.0).map_err(|_| PredictError::Changed)
+    }
+
     /// Predicts from readings in the units of the training data.
     #[inline]
     pub fn predict(&self, inputs: &Inputs<f32>) -> Result<(Outputs<f32>, Coverage), PredictError> {
         let inputs: [f32; Self::INPUTS] = (*inputs).into();
         let (mut outputs, mut scratch) = ([0_f32; Self::OUTPUTS], [0_f32; Self::SCRATCH]);
-        let coverage = self.view()?.predict(&inputs, &mut outputs, &mut scratch)?;
+        let coverage = self.core()?.predict(&inputs, &mut outputs, &mut scratch)?;
         Ok((outputs.into(), coverage))
     }
 
@@ -94,7 +101,7 @@ impl Model {
     pub fn predict_scaled(&self, inputs: &Inputs<i32>) -> Result<(Outputs<i32>, Coverage), PredictError> {
         let inputs: [i32; Self::INPUTS] = (*inputs).into();
         let (mut outputs, mut scratch) = ([0_i32; Self::OUTPUTS], [0_i32; Self::SCRATCH]);
-        let coverage = self.view()?.predict_scaled(&inputs, &mut outputs, &mut scratch)?;
+        let coverage = self.core()?.predict_scaled(&inputs, &mut outputs, &mut scratch)?;
         Ok((outputs.into(), coverage))
     }
 
@@ -108,6 +115,18 @@ impl Model {
     pub const OUTPUT_FRACTION_BITS: Outputs<i8> = Outputs {
         pressure_kpa: 7,
     };
+
+    /// Half the width of the 90% interval about each output of a `prediction`, if it was measured.
+    #[inline]
+    pub fn interval_at(&self, prediction: &Outputs) -> Outputs<Option<f32>> {
+        let (prediction, mut widths) = (<[f32; Self::OUTPUTS]>::from(*prediction), [None; Self::OUTPUTS]);
+        if let Ok(model) = self.core() {
+            for (output, (width, value)) in widths.iter_mut().zip(prediction).enumerate() {
+                *width = model.envelope().interval_at(output, value);
+            }
+        }
+        widths.into()
+    }
 }
 
 #[repr(C, align(4))]

@@ -66,6 +66,9 @@ enum smolfit_status
   SMOLFIT_TOO_FEW_SAMPLES = -12,
   // The fit failed. Raise lambda.
   SMOLFIT_FIT_FAILED = -13,
+  // The model has a section that this release does not know, or it has any and was given to a
+  // _plain loader.
+  SMOLFIT_SECTION = -14,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -149,7 +152,7 @@ typedef struct {
   // The largest value in training.
   float high;
   // Nine true values in ten are within this of an output. It is negative for an input, and for a
-  // model that was never validated.
+  // model that was never validated. smolfit_interval_at gives the width at one prediction.
   float interval;
   // The binary point of its scaled integers. It is 0 in a model that has none.
   int32_t fraction_bits;
@@ -201,6 +204,72 @@ typedef struct {
 extern "C" {
 #endif // __cplusplus
 
+// Verifies a model of any family, and opens it for smolfit_predict and smolfit_predict_scaled.
+// `bytes` must start at a multiple of 4, and may run on past the model's end.
+//
+// This links every family. Each pair below links one, and refuses the others. The _plain form
+// links no code for stages or gaps, and gives SMOLFIT_SECTION for a model that has sections.
+smolfit_status smolfit_load(smolfit_model *model, const void *bytes, size_t size);
+smolfit_status smolfit_load_plain(smolfit_model *model, const void *bytes, size_t size);
+
+// Loads a kernel model for smolfit_predict.
+smolfit_status smolfit_load_kernel_sum(smolfit_model *model, const void *bytes, size_t size);
+smolfit_status smolfit_load_kernel_sum_plain(smolfit_model *model, const void *bytes, size_t size);
+
+// Loads a linear model for smolfit_predict.
+smolfit_status smolfit_load_linear(smolfit_model *model, const void *bytes, size_t size);
+smolfit_status smolfit_load_linear_plain(smolfit_model *model, const void *bytes, size_t size);
+
+// Loads a polynomial model for smolfit_predict.
+smolfit_status smolfit_load_polynomial(smolfit_model *model, const void *bytes, size_t size);
+smolfit_status smolfit_load_polynomial_plain(smolfit_model *model, const void *bytes, size_t size);
+
+// Loads a curve for smolfit_predict.
+smolfit_status smolfit_load_curve(smolfit_model *model, const void *bytes, size_t size);
+smolfit_status smolfit_load_curve_plain(smolfit_model *model, const void *bytes, size_t size);
+
+// Loads a 16-bit compact model for smolfit_predict.
+smolfit_status smolfit_load_compact(smolfit_model *model, const void *bytes, size_t size);
+smolfit_status smolfit_load_compact_plain(smolfit_model *model, const void *bytes, size_t size);
+
+// Loads an f32 compact model for smolfit_predict.
+smolfit_status smolfit_load_compact_f32(smolfit_model *model, const void *bytes, size_t size);
+smolfit_status smolfit_load_compact_f32_plain(smolfit_model *model, const void *bytes, size_t size);
+
+// Loads a 16-bit network or additive model for smolfit_predict.
+smolfit_status smolfit_load_network(smolfit_model *model, const void *bytes, size_t size);
+smolfit_status smolfit_load_network_plain(smolfit_model *model, const void *bytes, size_t size);
+
+// Loads an f32 network or additive model for smolfit_predict.
+smolfit_status smolfit_load_network_f32(smolfit_model *model, const void *bytes, size_t size);
+smolfit_status smolfit_load_network_f32_plain(smolfit_model *model, const void *bytes, size_t size);
+
+// Loads a 16-bit autoencoder for smolfit_predict, which rebuilds its inputs, and for its own
+// functions.
+smolfit_status smolfit_load_autoencoder(smolfit_model *model, const void *bytes, size_t size);
+smolfit_status smolfit_load_autoencoder_plain(smolfit_model *model, const void *bytes, size_t size);
+
+// Loads an f32 autoencoder for smolfit_predict, which rebuilds its inputs, and for its own
+// functions.
+smolfit_status smolfit_load_autoencoder_f32(smolfit_model *model, const void *bytes, size_t size);
+smolfit_status smolfit_load_autoencoder_f32_plain(smolfit_model *model, const void *bytes, size_t size);
+
+// Loads a curve for smolfit_predict_scaled.
+smolfit_status smolfit_load_curve_scaled(smolfit_model *model, const void *bytes, size_t size);
+smolfit_status smolfit_load_curve_scaled_plain(smolfit_model *model, const void *bytes, size_t size);
+
+// Loads a 16-bit compact model for smolfit_predict_scaled.
+smolfit_status smolfit_load_compact_scaled(smolfit_model *model, const void *bytes, size_t size);
+smolfit_status smolfit_load_compact_scaled_plain(smolfit_model *model, const void *bytes, size_t size);
+
+// Loads a 16-bit network or additive model for smolfit_predict_scaled.
+smolfit_status smolfit_load_network_scaled(smolfit_model *model, const void *bytes, size_t size);
+smolfit_status smolfit_load_network_scaled_plain(smolfit_model *model, const void *bytes, size_t size);
+
+// Loads a 16-bit autoencoder for smolfit_predict_scaled.
+smolfit_status smolfit_load_autoencoder_scaled(smolfit_model *model, const void *bytes, size_t size);
+smolfit_status smolfit_load_autoencoder_scaled_plain(smolfit_model *model, const void *bytes, size_t size);
+
 // Squeezes `inputs` into an autoencoder's `latents`.
 smolfit_status smolfit_encode(const smolfit_model *model,
                               const float *inputs,
@@ -229,54 +298,6 @@ smolfit_status smolfit_reconstruction_error(const smolfit_model *model,
                                             float *scratch,
                                             size_t scratch_len);
 
-// Verifies a model of any family, and opens it for smolfit_predict and smolfit_predict_scaled.
-// `bytes` must start at a multiple of 4, and may run on past the model's end.
-//
-// This links every family. Each function below links one, and refuses the others.
-smolfit_status smolfit_load(smolfit_model *model, const void *bytes, size_t size);
-
-// Loads a kernel model for smolfit_predict.
-smolfit_status smolfit_load_kernel_sum(smolfit_model *model, const void *bytes, size_t size);
-
-// Loads a linear model for smolfit_predict.
-smolfit_status smolfit_load_linear(smolfit_model *model, const void *bytes, size_t size);
-
-// Loads a polynomial model for smolfit_predict.
-smolfit_status smolfit_load_polynomial(smolfit_model *model, const void *bytes, size_t size);
-
-// Loads a 16-bit compact model for smolfit_predict.
-smolfit_status smolfit_load_compact(smolfit_model *model, const void *bytes, size_t size);
-
-// Loads an f32 compact model for smolfit_predict.
-smolfit_status smolfit_load_compact_f32(smolfit_model *model, const void *bytes, size_t size);
-
-// Loads a 16-bit network or additive model for smolfit_predict.
-smolfit_status smolfit_load_network(smolfit_model *model, const void *bytes, size_t size);
-
-// Loads an f32 network or additive model for smolfit_predict.
-smolfit_status smolfit_load_network_f32(smolfit_model *model, const void *bytes, size_t size);
-
-// Loads a 16-bit autoencoder for smolfit_predict, which rebuilds its inputs, and for its own functions.
-smolfit_status smolfit_load_autoencoder(smolfit_model *model,
-                                        const void *bytes,
-                                        size_t size);
-
-// Loads an f32 autoencoder for smolfit_predict, which rebuilds its inputs, and for its own functions.
-smolfit_status smolfit_load_autoencoder_f32(smolfit_model *model,
-                                            const void *bytes,
-                                            size_t size);
-
-// Loads a 16-bit compact model for smolfit_predict_scaled.
-smolfit_status smolfit_load_compact_scaled(smolfit_model *model, const void *bytes, size_t size);
-
-// Loads a 16-bit network or additive model for smolfit_predict_scaled.
-smolfit_status smolfit_load_network_scaled(smolfit_model *model, const void *bytes, size_t size);
-
-// Loads a 16-bit autoencoder for smolfit_predict_scaled.
-smolfit_status smolfit_load_autoencoder_scaled(smolfit_model *model,
-                                               const void *bytes,
-                                               size_t size);
-
 // Predicts `outputs` from `inputs`, in the units of the training data. `scratch` needs the model's
 // scratch_len numbers. It returns SMOLFIT_OK or SMOLFIT_OUT_OF_RANGE if there is a prediction.
 smolfit_status smolfit_predict(const smolfit_model *model,
@@ -287,8 +308,9 @@ smolfit_status smolfit_predict(const smolfit_model *model,
                                float *scratch,
                                size_t scratch_len);
 
-// smolfit_predict with no floating-point code, for a 16-bit model that a _scaled function has
-// loaded. Each input and output is its value times 2 to the power of its column's fraction_bits.
+// smolfit_predict with no floating-point code, for an integer model that a _scaled function
+// has loaded. Each input and output is its value times 2 to the power of its column's
+// fraction_bits.
 smolfit_status smolfit_predict_scaled(const smolfit_model *model,
                                       const int32_t *inputs,
                                       size_t inputs_len,
@@ -299,6 +321,14 @@ smolfit_status smolfit_predict_scaled(const smolfit_model *model,
 
 // Describes a column. The inputs come first, from 0, and then the outputs.
 smolfit_status smolfit_describe(const smolfit_model *model, size_t index, smolfit_column *column);
+
+// Finds half the width of the 90% interval about this `prediction` of an `output`, from 0. It
+// grows with the prediction where errors are relative, and is negative for a model that was never
+// validated.
+smolfit_status smolfit_interval_at(const smolfit_model *model,
+                                   size_t output,
+                                   float prediction,
+                                   float *interval);
 
 // Starts a corrector for the model's `output`, from 0. It corrects nothing yet.
 smolfit_status smolfit_corrector_init(smolfit_corrector *corrector,

@@ -7,26 +7,37 @@ use smolfit_core::model::network::Feedforward;
 use crate::model::{Entries, Handle, Loaded, dispatch, with_model};
 use crate::status::Status;
 
+/// An autoencoder, and the type of its halves.
+pub trait Halves {
+    type Half: Feedforward<'static>;
+}
+
+impl<N: Feedforward<'static>> Halves for Autoencoder<'static, N> {
+    type Half = N;
+}
+
 /// Adds the entries of an autoencoder whose halves are `N`.
-pub const fn entries<N: Feedforward<'static>>(others: Entries) -> Entries {
+pub const fn entries<N: Feedforward<'static>, const SECTIONS: bool>(others: Entries) -> Entries {
     // SAFETY: `load` pairs these entries with their own family.
     unsafe {
         Entries {
             encode: Some(|loaded, inputs, latents, scratch| {
-                with_model::<Autoencoder<N>>(loaded, |model| model.encode(inputs, latents, scratch))
+                with_model::<Autoencoder<N>, SECTIONS>(loaded, |model| {
+                    model.encode(inputs, latents, scratch)
+                })
             }),
             decode: Some(|loaded, latents, outputs, scratch| {
-                with_model::<Autoencoder<N>>(loaded, |model| {
+                with_model::<Autoencoder<N>, SECTIONS>(loaded, |model| {
                     model.decode(latents, outputs, scratch)
                 })
             }),
-            reconstruction_error: Some(reconstruction_error::<N>),
+            reconstruction_error: Some(reconstruction_error::<N, SECTIONS>),
             ..others
         }
     }
 }
 
-unsafe fn reconstruction_error<N: Feedforward<'static>>(
+unsafe fn reconstruction_error<N: Feedforward<'static>, const SECTIONS: bool>(
     loaded: *const Loaded<()>,
     inputs: &[f32],
     error: &mut [f32],
@@ -34,7 +45,7 @@ unsafe fn reconstruction_error<N: Feedforward<'static>>(
 ) -> Status {
     // SAFETY: `load` pairs this entry with its own family.
     unsafe {
-        with_model::<Autoencoder<N>>(loaded, |model| {
+        with_model::<Autoencoder<N>, SECTIONS>(loaded, |model| {
             let needed = model.scratch_len().saturating_add(inputs.len());
             let (rebuilt, scratch) = scratch
                 .split_at_mut_checked(inputs.len())

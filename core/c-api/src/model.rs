@@ -4,7 +4,7 @@ use core::ffi::c_void;
 
 use smolfit_core::model::Family;
 use smolfit_core::model::fixed::Grids;
-use smolfit_core::{Coverage, Model, PredictError};
+use smolfit_core::{Coverage, Model, PredictError, Real};
 
 use crate::pointers::{check, many, many_mut, one, put};
 use crate::status::{Status, attempt};
@@ -46,18 +46,17 @@ impl Entries {
     };
 }
 
-/// What `opaque` holds. All but the last field lie alike for every `M`.
+/// What `opaque` holds. A model's body comes last, so any of these is also a `Loaded<()>`.
 #[repr(C)]
-pub struct Loaded<M> {
+pub struct Loaded<F, const SECTIONS: bool = true> {
     entries: &'static Entries,
-    pub outline: Model<'static, ()>,
     grids: Option<Grids<'static>>,
-    pub model: M,
+    pub model: Model<'static, F, SECTIONS>,
 }
 
 /// Loads a model of the family `F`, for which `entries` must have been made.
 #[inline(always)]
-pub unsafe fn load<F: Family<'static>>(
+pub unsafe fn load<F: Family<'static>, const SECTIONS: bool>(
     handle: *mut Handle,
     bytes: *const c_void,
     size: usize,
@@ -65,11 +64,11 @@ pub unsafe fn load<F: Family<'static>>(
 ) -> Status {
     const {
         assert!(
-            size_of::<Loaded<Model<'_, F>>>()
+            size_of::<Loaded<F, SECTIONS>>()
                 <= size_of::<Handle>() - core::mem::offset_of!(Handle, opaque)
         )
     };
-    const { assert!(align_of::<Loaded<Model<'_, F>>>() <= align_of::<usize>()) };
+    const { assert!(align_of::<Loaded<F, SECTIONS>>() <= align_of::<usize>()) };
     // SAFETY: the caller's promises. The assertions show that `opaque` has room.
     attempt(|| unsafe {
         // A failure leaves a handle that every function refuses.
@@ -77,17 +76,12 @@ pub unsafe fn load<F: Family<'static>>(
         let opaque = &raw mut (*handle).opaque;
         opaque.cast::<usize>().write(0);
 
-        let model = Model::<F>::load(many(bytes.cast(), size)?)?;
+        let model = Model::<F, SECTIONS>::load(many(bytes.cast(), size)?)?;
         (*handle).inputs = model.envelope().inputs.len();
         (*handle).outputs = model.envelope().outputs.len();
         (*handle).scratch_len = model.scratch_len();
         (*handle).checksum = model.checksum();
-        opaque.cast::<Loaded<_>>().write(Loaded {
-            entries,
-            outline: model.outline(),
-            grids: model.grids(),
-            model,
-        });
+        opaque.cast::<Loaded<F, SECTIONS>>().write(Loaded { entries, grids: model.grids(), model });
         Ok(())
     })
 }
@@ -127,12 +121,12 @@ pub unsafe fn dispatch<T>(
 
 /// The body of an entry: `work` on the model, which must have been loaded as an `F`.
 #[inline(always)]
-pub unsafe fn with_model<F>(
+pub unsafe fn with_model<F, const SECTIONS: bool>(
     loaded: *const Loaded<()>,
-    work: impl FnOnce(&Model<'static, F>) -> Result<Coverage, PredictError>,
+    work: impl FnOnce(&Model<'static, F, SECTIONS>) -> Result<Coverage, PredictError>,
 ) -> Status {
     // SAFETY: the caller's promise.
-    attempt(|| Ok(work(unsafe { &(*loaded.cast::<Loaded<Model<'static, F>>>()).model })?))
+    attempt(|| Ok(work(unsafe { &(*loaded.cast::<Loaded<F, SECTIONS>>()).model })?))
 }
 
 /// Predicts `outputs` from `inputs`, in the units of the training data. `scratch` needs the model's
@@ -159,8 +153,9 @@ pub unsafe extern "C" fn smolfit_predict(
     }
 }
 
-/// smolfit_predict with no floating-point code, for a 16-bit model that a _scaled function has
-/// loaded. Each input and output is its value times 2 to the power of its column's fraction_bits.
+/// smolfit_predict with no floating-point code, for an integer model that a _scaled function
+/// has loaded. Each input and output is its value times 2 to the power of its column's
+/// fraction_bits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn smolfit_predict_scaled(
     model: *const Handle,
@@ -191,7 +186,7 @@ pub struct Column {
     /// The largest value in training.
     pub high: f32,
     /// Nine true values in ten are within this of an output. It is negative for an input, and for a
-    /// model that was never validated.
+    /// model that was never validated. smolfit_interval_at gives the width at one prediction.
     pub interval: f32,
     /// The binary point of its scaled integers. It is 0 in a model that has none.
     pub fraction_bits: i32,
@@ -206,10 +201,10 @@ pub unsafe extern "C" fn smolfit_describe(
 ) -> Status {
     // SAFETY: the caller's promises.
     attempt(|| unsafe {
-        let Loaded { outline, grids, .. } = one(loaded(model)?)?;
-        let inputs = outline.envelope().inputs.iter().map(|&span| (span, None));
+        let Loaded { model, grids, .. } = one(loaded(model)?)?;
+        let inputs = model.envelope().inputs.iter().map(|&span| (span, None));
         let outputs =
-            outline.envelope().outputs.iter().map(|output| (output.span, output.interval()));
+            model.envelope().outputs.iter().map(|output| (output.span, output.interval()));
         let (span, interval) = inputs.chain(outputs).nth(index).ok_or(Status::SmolfitLength)?;
         let grid = grids.and_then(|grids| grids.inputs.iter().chain(grids.outputs).nth(index));
         let fraction_bits = grid.map_or(0, |grid| grid.fraction_bits().into());
@@ -222,5 +217,28 @@ pub unsafe extern "C" fn smolfit_describe(
                 fraction_bits,
             },
         )
+    })
+}
+
+/// Finds half the width of the 90% interval about this `prediction` of an `output`, from 0. It
+/// grows with the prediction where errors are relative, and is negative for a model that was never
+/// validated.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn smolfit_interval_at(
+    model: *const Handle,
+    output: usize,
+    prediction: f32,
+    interval: *mut f32,
+) -> Status {
+    // SAFETY: the caller's promises.
+    attempt(|| unsafe {
+        let envelope = one(loaded(model)?)?.model.envelope();
+        if output >= envelope.outputs.len() {
+            return Err(Status::SmolfitLength);
+        }
+        if !Real::is_finite(prediction) {
+            return Err(Status::SmolfitNotFinite);
+        }
+        put(interval, envelope.interval_at(output, prediction).unwrap_or(-1.0))
     })
 }

@@ -40,7 +40,7 @@ pub unsafe extern "C" fn smolfit_corrector_init(
     output: usize,
 ) -> Status {
     // SAFETY: the caller's promises.
-    attempt(|| unsafe { put(corrector.cast(), Inner::new(&(*loaded(model)?).outline, output)?) })
+    attempt(|| unsafe { put(corrector.cast(), Inner::new(&(*loaded(model)?).model, output)?) })
 }
 
 /// Corrects what `model` has `predicted` from `inputs`.
@@ -55,7 +55,7 @@ pub unsafe extern "C" fn smolfit_corrector_correct(
 ) -> Status {
     // SAFETY: the caller's promises.
     attempt(|| unsafe {
-        let (model, inputs) = (&(*loaded(model)?).outline, many(inputs, inputs_len)?);
+        let (model, inputs) = (&(*loaded(model)?).model, many(inputs, inputs_len)?);
         let corrected = one(corrector.cast::<Inner>())?.correct(model, inputs, predicted)?;
         put(estimate, Estimate { value: corrected.value, interval: corrected.interval })
     })
@@ -74,7 +74,7 @@ pub unsafe extern "C" fn smolfit_corrector_update(
 ) -> Status {
     // SAFETY: the caller's promises.
     attempt(|| unsafe {
-        let (model, inputs) = (&(*loaded(model)?).outline, many(inputs, inputs_len)?);
+        let (model, inputs) = (&(*loaded(model)?).model, many(inputs, inputs_len)?);
         Ok(one_mut(corrector.cast::<Inner>())?.update(model, inputs, predicted, reference)?)
     })
 }
@@ -106,6 +106,6 @@ pub unsafe extern "C" fn smolfit_corrector_restore(
     // SAFETY: the caller's promises.
     attempt(|| unsafe {
         let saved = many(bytes.cast(), size.min(SMOLFIT_CORRECTOR_SAVED_SIZE))?;
-        put(corrector.cast(), Inner::from_bytes(&(*loaded(model)?).outline, saved)?)
+        put(corrector.cast(), Inner::from_bytes(&(*loaded(model)?).model, saved)?)
     })
 }

@@ -40,6 +40,9 @@ pub enum Status {
     SmolfitTooFewSamples = -12,
     /// The fit failed. Raise lambda.
     SmolfitFitFailed = -13,
+    /// The model has a section that this release does not know, or it has any and was given to a
+    /// _plain loader.
+    SmolfitSection = -14,
 }
 
 /// Runs the body of a function, in which `?` returns an error's status.
@@ -69,6 +72,7 @@ impl From<ModelError> for Status {
             ModelError::NotAModel => Self::SmolfitUnrecognised,
             ModelError::Misaligned => Self::SmolfitMisaligned,
             ModelError::Version { .. } => Self::SmolfitVersion,
+            ModelError::Section { .. } => Self::SmolfitSection,
             ModelError::Family { .. } => Self::SmolfitFamily,
             _ => Self::SmolfitDamaged,
         }

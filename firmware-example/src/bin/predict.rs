@@ -29,7 +29,10 @@ fn main() -> ! {
 
 fn report(model: &model::Model, bridge_mv: f32, temperature_c: f32) {
     match model.predict(&model::Inputs { bridge_mv, temperature_c }) {
-        Ok((outputs, Coverage::InRange)) => defmt::info!("predicted {} kPa", outputs.pressure_kpa),
+        Ok((outputs, Coverage::InRange)) => {
+            let width = model.interval_at(&outputs).pressure_kpa.unwrap_or(f32::NAN);
+            defmt::info!("predicted, with interval={} at 90%: {} kPa", width, outputs.pressure_kpa);
+        }
         Ok((_, Coverage::OutOfRange)) => defmt::warn!("{} mV is out of range", bridge_mv),
         Err(error) => defmt::warn!("no prediction: {}", error),
     }

@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "LEVEL", value_parser = named::<OptLevel>(), default_value_t)]
     opt_level: OptLevel,
 
-    /// Pass scaled integers to a 16-bit model, as firmware with no floating-point code does.
+    /// Pass scaled integers to an integer model, as firmware with no floating-point code does.
     #[arg(long)]
     scaled: bool,
 

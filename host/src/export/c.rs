@@ -14,9 +14,10 @@ pub fn c(model: &Model, name: &str) -> String {
     let upper = lower.to_ascii_uppercase();
 
     let family = snake_case(core.body().type_name());
-    let mut loaders = loader("smolfit_predict", &lower, &family, "");
+    let plain = if core.has_sections() { "" } else { "_plain" };
+    let mut loaders = loader("smolfit_predict", &lower, &family, "", plain);
     if core.grids().is_some() {
-        loaders += &loader("smolfit_predict_scaled", &lower, &family, "_scaled");
+        loaders += &loader("smolfit_predict_scaled", &lower, &family, "_scaled", plain);
     }
     let (summary, scratch, checksum) = (summary(model), core.scratch_len().max(1), core.checksum());
     let inputs =
@@ -70,12 +71,12 @@ fn side(about: &str, prefix: &str, side: &str, columns: &[Column]) -> String {
     text
 }
 
-fn loader(user: &str, name: &str, family: &str, suffix: &str) -> String {
+fn loader(user: &str, name: &str, family: &str, suffix: &str, plain: &str) -> String {
     format!(
         "
 // Verifies the model and opens it for {user}. Only its own family's code is linked.
 static inline smolfit_status {name}_load{suffix}(smolfit_model *model) {{
-    return smolfit_load_{family}{suffix}(model, {name}_words, sizeof {name}_words);
+    return smolfit_load_{family}{suffix}{plain}(model, {name}_words, sizeof {name}_words);
 }}
 "
     )

@@ -22,7 +22,7 @@ pub(super) struct Column {
 pub(super) fn columns(model: &Model) -> [Vec<Column>; 2] {
     let (core, schema) = (model.core(), model.schema());
     let (envelope, grids) = (core.envelope(), core.grids());
-    let inputs = describe(
+    let mut inputs = describe(
         &schema.input_names(),
         envelope.inputs.iter().copied(),
         &schema.input_origins(),
@@ -34,8 +34,15 @@ pub(super) fn columns(model: &Model) -> [Vec<Column>; 2] {
         &schema.target_origins(),
         grids.map(|grids| grids.outputs),
     );
-    for (column, output) in outputs.iter_mut().zip(envelope.outputs) {
-        if let Some(interval) = output.interval() {
+    for gap in envelope.gaps {
+        let Span { low, high } = gap.span;
+        inputs[gap.input as usize].description += &format!(" No data from {low:?} to {high:?}.");
+    }
+    for (index, (column, output)) in outputs.iter_mut().zip(envelope.outputs).enumerate() {
+        if let Some(relative) = envelope.relative(index) {
+            let percent = rounded(100.0 * f64::from(relative.interval));
+            column.description += &format!(" 90% interval: ±{percent}% of the reading.");
+        } else if let Some(interval) = output.interval() {
             column.description += &format!(" 90% interval: ±{}.", rounded(interval.into()));
         }
     }

@@ -8,6 +8,20 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
     ref return self static struct super trait true try type typeof unsafe unsized use virtual where \
     while yield";
 
+const INTERVAL_AT: &str = "
+    /// Half the width of the 90% interval about each output of a `prediction`, if it was measured.
+    #[inline]
+    pub fn interval_at(&self, prediction: &Outputs) -> Outputs<Option<f32>> {
+        let (prediction, mut widths) = (<[f32; Self::OUTPUTS]>::from(*prediction), [None; Self::OUTPUTS]);
+        if let Ok(model) = self.core() {
+            for (output, (width, value)) in widths.iter_mut().zip(prediction).enumerate() {
+                *width = model.envelope().interval_at(output, value);
+            }
+        }
+        widths.into()
+    }
+";
+
 /// The source of a module, for `mod` or `include!`, that needs only `smolfit-core`.
 ///
 /// It lets the compiler see the model's bytes, so that loops have known lengths and the code of
@@ -18,6 +32,8 @@ pub fn rust(model: &Model) -> String {
     let (family, scratch, length) =
         (core.body().type_name(), core.scratch_len(), model.bytes().len());
     let (input_count, output_count, checksum) = (inputs.len(), outputs.len(), core.checksum());
+    // With no sections to look for, the compiler sees further into the bytes.
+    let opener = if core.has_sections() { "Model" } else { "PlainModel" };
 
     let mut items =
         method("Predicts from readings in the units of the training data.", "predict", "f32");
@@ -30,6 +46,7 @@ pub fn rust(model: &Model) -> String {
         items += &constant(about, "INPUT_FRACTION_BITS", "Inputs<i8>", &inputs, bits);
         items += &constant(about, "OUTPUT_FRACTION_BITS", "Outputs<i8>", &outputs, bits);
     }
+    items += INTERVAL_AT;
     if let Some(codec) = model.codec() {
         items += &autoencoder_items(&codec);
     }
@@ -61,6 +78,8 @@ pub fn rust(model: &Model) -> String {
 use smolfit_core::model::{family};
 use smolfit_core::{{Coverage, ModelError, PredictError}};
 
+type Core = smolfit_core::model::{opener}<'static, {family}<'static>>;
+
 {inputs}
 {outputs}
 /// The model, once its checksum has been verified. It takes no RAM.
@@ -81,13 +100,18 @@ impl Model {{
     /// Verifies the bytes in flash. Call it once, at start-up.
     #[inline(never)]
     pub fn load() -> Result<Self, ModelError> {{
-        smolfit_core::Model::<{family}<'_>>::load(&BYTES.0).map(|_| Self(()))
+        smolfit_core::model::verify_checksum(&BYTES.0).map(|()| Self(()))
     }}
 
     /// The model as the rest of `smolfit_core` takes it.
     #[inline(always)]
     pub fn view(&self) -> Result<smolfit_core::Model<'static, {family}<'static>>, PredictError> {{
         smolfit_core::Model::view(&BYTES.0).map_err(|_| PredictError::Changed)
+    }}
+
+    #[inline(always)]
+    fn core(&self) -> Result<Core, PredictError> {{
+        Core::view(&BYTES.0).map_err(|_| PredictError::Changed)
     }}
 {items}}}
 
@@ -148,7 +172,7 @@ fn method(about: &str, name: &str, number: &str) -> String {
     pub fn {name}(&self, inputs: &Inputs<{number}>) -> Result<(Outputs<{number}>, Coverage), PredictError> {{
         let inputs: [{number}; Self::INPUTS] = (*inputs).into();
         let (mut outputs, mut scratch) = ([0_{number}; Self::OUTPUTS], [0_{number}; Self::SCRATCH]);
-        let coverage = self.view()?.{name}(&inputs, &mut outputs, &mut scratch)?;
+        let coverage = self.core()?.{name}(&inputs, &mut outputs, &mut scratch)?;
         Ok((outputs.into(), coverage))
     }}
 "
@@ -170,7 +194,7 @@ fn autoencoder_items(codec: &Codec<'_>) -> String {
     pub fn encode(&self, inputs: &Inputs) -> Result<([f32; Self::LATENTS], Coverage), PredictError> {{
         let inputs: [f32; Self::INPUTS] = (*inputs).into();
         let mut latents = [0.0; Self::LATENTS];
-        let coverage = self.view()?.encode(&inputs, &mut latents, &mut [0.0; Self::SCRATCH])?;
+        let coverage = self.core()?.encode(&inputs, &mut latents, &mut [0.0; Self::SCRATCH])?;
         Ok((latents, coverage))
     }}
 
@@ -178,7 +202,7 @@ fn autoencoder_items(codec: &Codec<'_>) -> String {
     #[inline]
     pub fn decode(&self, latents: &[f32; Self::LATENTS]) -> Result<(Outputs, Coverage), PredictError> {{
         let mut outputs = [0.0; Self::OUTPUTS];
-        let coverage = self.view()?.decode(latents, &mut outputs, &mut [0.0; Self::SCRATCH])?;
+        let coverage = self.core()?.decode(latents, &mut outputs, &mut [0.0; Self::SCRATCH])?;
         Ok((outputs.into(), coverage))
     }}
 
@@ -186,7 +210,7 @@ fn autoencoder_items(codec: &Codec<'_>) -> String {
     #[inline]
     pub fn reconstruction_error(&self, inputs: &Inputs) -> Result<f32, PredictError> {{
         let inputs: [f32; Self::INPUTS] = (*inputs).into();
-        self.view()?.reconstruction_error(&inputs, &mut [0.0; Self::OUTPUTS], &mut [0.0; Self::SCRATCH])
+        self.core()?.reconstruction_error(&inputs, &mut [0.0; Self::OUTPUTS], &mut [0.0; Self::SCRATCH])
     }}
 "
     )

@@ -55,7 +55,7 @@ pub struct Build {
     /// What the compiler optimises for, as `opt-level` in a Cargo profile.
     pub opt_level: OptLevel,
 
-    /// Pass scaled integers to a 16-bit model, as firmware with no floating-point code does.
+    /// Pass scaled integers to an integer model, as firmware with no floating-point code does.
     pub scaled: bool,
 }
 

@@ -32,7 +32,7 @@ def rust_check(name: str, board: str, family: str = "none") -> Path:
 
 def c_check(board: str, family: str) -> Path:
     out = SCRATCH / f"c-{board}-{family}"
-    flags = "" if family == "none" else f"-DLOAD=smolfit_load_{family}"
+    flags = "" if family == "none" else f"-DLOAD=smolfit_load_{family}_plain"
     settings = [f"BOARD={board}", "MAIN=../checks/runtime.c", f"OUT={out}", f"CPPFLAGS={flags}"]
     shared_builds = {"CARGO_TARGET_DIR": str(EXAMPLES / "target")}
     execute("make", "-C", EXAMPLES / "c", *settings, env=shared_builds)
@@ -150,8 +150,9 @@ def flash(firmware: Path) -> int:
 def c_interface(page: Page, gaussian: Path) -> None:
     page.text("## C beside Rust")
     page.text(
-        "Both load the model at run time, so neither compiler sees it. Flash is the code alone,"
-        " over an empty firmware. The compact model is kin8nm's at `--budget 1KiB`."
+        "Both load the model at run time, so neither compiler sees it, and with the plain loader."
+        " Flash is the code alone, over an empty firmware."
+        " The compact model is kin8nm's at `--budget 1KiB`."
     )
     builds: list[Callable[[str, str], Path]] = [partial(rust_check, "runtime"), c_check]
     rows, lines = table_of("kin8nm.test.csv")[:100, :-1], []
