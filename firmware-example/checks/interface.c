@@ -1,4 +1,5 @@
-// Calls the whole C interface, rightly and wrongly. codec.h is a 16-bit autoencoder from 4 inputs to 2.
+// Calls the whole C interface, rightly and wrongly. codec.h is a 16-bit autoencoder from 4 inputs to 2,
+// and staged.h is a 16-bit compact model with a curve on its first input.
 
 #include <math.h>
 #include <stdio.h>
@@ -7,6 +8,7 @@
 
 #include "../c/model.h"
 #include "codec.h"
+#include "staged.h"
 
 #define CHECK(condition) ((condition) ? (void)0 : (printf("line %d: %s\n", __LINE__, #condition), exit(1)))
 
@@ -41,6 +43,19 @@ static void loading(void) {
     CHECK(column.fraction_bits == MODEL_FRACTION_BITS_IN_TEMPERATURE_C);
     CHECK(smolfit_describe(&model, 2, &column) == SMOLFIT_OK && column.high > 190 && column.interval > 0);
     CHECK(smolfit_describe(&model, 3, &column) == SMOLFIT_LENGTH && smolfit_describe(&model, 0, NULL) == SMOLFIT_NULL);
+
+    float interval;
+    CHECK(smolfit_interval_at(&model, 0, 100, &interval) == SMOLFIT_OK && interval == column.interval);
+    CHECK(smolfit_interval_at(&model, 1, 100, &interval) == SMOLFIT_LENGTH);
+    CHECK(smolfit_interval_at(&model, 0, NAN, &interval) == SMOLFIT_NOT_FINITE);
+    CHECK(smolfit_interval_at(&model, 0, 100, NULL) == SMOLFIT_NULL);
+    CHECK(smolfit_interval_at(&unloaded, 0, 100, &interval) == SMOLFIT_NOT_LOADED);
+
+    smolfit_model staged;
+    CHECK(smolfit_load_compact_plain(&staged, staged_words, sizeof staged_words) == SMOLFIT_SECTION);
+    CHECK(smolfit_load_curve(&staged, staged_words, sizeof staged_words) == SMOLFIT_FAMILY);
+    CHECK(smolfit_load_compact(&staged, staged_words, sizeof staged_words) == SMOLFIT_OK);
+    CHECK(smolfit_describe(&staged, 0, &column) == SMOLFIT_OK && column.fraction_bits == STAGED_FRACTION_BITS_IN_X1);
 }
 
 static void predicting(void) {

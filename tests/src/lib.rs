@@ -2,6 +2,7 @@
 
 mod cli;
 mod data;
+pub mod splines;
 mod training;
 
 // The command's own flags, so that a test of the library can spell its settings as a user does.

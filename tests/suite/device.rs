@@ -5,6 +5,7 @@ mod examples;
 mod learning;
 mod program;
 mod simulate;
+mod splines;
 
 use rand::RngExt;
 use smolfit::{Matrix, Model};

@@ -37,7 +37,14 @@ const HOST: Layers = Layers {
     confined: &[("clap", "cli"), ("clap_complete", "cli"), ("anyhow", "cli"), ("indicatif", "cli")],
 };
 
-const CRATES: &[Layers] = &[HOST];
+const CORE: Layers = Layers {
+    sources: "core/src",
+    rows: &[&["math"], &["model"], &["solve"], &["learn"], &["storage"]],
+    kept_apart: &[],
+    confined: &[("nalgebra", "learn"), ("sequential_storage", "storage")],
+};
+
+const CRATES: &[Layers] = &[CORE, HOST];
 
 impl Layers {
     fn row(&self, layer: &str) -> Option<usize> {

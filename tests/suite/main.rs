@@ -14,3 +14,4 @@ mod network;
 mod numbers;
 mod report;
 mod settings;
+mod splines;

@@ -2,14 +2,18 @@
 
 use proptest::prelude::*;
 use rand::RngExt;
+use serde_json::{Value, json};
+use smolfit::Matrix;
 use smolfit_core::kernel::Kernel;
 use smolfit_core::model::kernel_sum::{self, InputMap, TermParts};
 use smolfit_core::model::{
-    Any, FamilyId, Labels, MAX_INPUTS, MAX_OUTPUTS, Output, Span, WriteError, Writer,
+    Any, FORMAT_VERSION, FamilyId, Labels, MAX_INPUTS, MAX_OUTPUTS, Output, Span, WriteError,
+    Writer,
 };
 use smolfit_core::rows::Rows;
 use smolfit_core::scaling::Scaling;
 use smolfit_core::{Coverage, Model, ModelError, PredictError};
+use smolfit_tests::splines::stored;
 use smolfit_tests::*;
 use zerocopy::IntoBytes;
 
@@ -19,7 +23,7 @@ const STORED: &[u8] = include_bytes!("../stored/kernel-sum-v1.smol");
 const STORED_BITS: u32 = 0x3e8fe726;
 
 /// Calls `use_bytes` on a copy of `bytes` that starts `offset` bytes past a multiple of 8.
-fn placed<R>(bytes: &[u8], offset: usize, use_bytes: impl FnOnce(&[u8]) -> R) -> R {
+pub fn placed<R>(bytes: &[u8], offset: usize, use_bytes: impl FnOnce(&[u8]) -> R) -> R {
     let mut words = vec![0_u64; bytes.len() / 8 + 2];
     let copy = &mut words.as_mut_bytes()[offset..][..bytes.len()];
     copy.copy_from_slice(bytes);
@@ -41,6 +45,28 @@ fn a_stored_model_opens_whole_and_predicts_the_same_bits() {
         ["x1", "x2", "y"]
     );
     assert!(model.core().envelope().outputs[0].interval().is_some());
+}
+
+/// The first release wrote `predictions-v1.jsonl`: for each stored model, rows of inputs, and the
+/// bits of its outputs and whether they are in range.
+#[test]
+fn every_stored_model_gives_the_bits_of_the_release_that_wrote_it() {
+    let lines = include_str!("../stored/predictions-v1.jsonl").lines();
+    let cases: Vec<Value> = lines.map(|line| serde_json::from_str(line).unwrap()).collect();
+    for case in &cases {
+        let model = stored(case["model"].as_str().unwrap());
+        let inputs: Vec<Vec<f32>> = serde_json::from_value(case["inputs"].clone()).unwrap();
+        let predictions = model.predict_rows(&Matrix::new(inputs[0].len(), inputs.concat()));
+        let bits = predictions.outputs.map(f32::to_bits);
+        let in_range = predictions.verdicts.iter().map(|it| it.unwrap() == Coverage::InRange);
+        assert_eq!(json!(Vec::from_iter(bits.iter_rows())), case["bits"], "{}", case["model"]);
+        assert_eq!(json!(Vec::from_iter(in_range)), case["in_range"], "{}", case["model"]);
+    }
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/stored")).unwrap();
+    let is_model = |name: String| name.ends_with("-v1.smol");
+    let models =
+        files.filter(|file| is_model(file.as_ref().unwrap().file_name().display().to_string()));
+    assert_eq!(models.count(), cases.len());
 }
 
 #[test]
@@ -73,8 +99,8 @@ fn every_truncation_and_every_flipped_bit_is_caught() {
 fn erased_flash_a_newer_version_and_a_roomy_slot() {
     assert_eq!(placed(&[0xFF; 256], 0, predict), Err(ModelError::NotAModel));
     assert_eq!(
-        placed(&[&STORED[..8], &[2], &STORED[9..]].concat(), 0, predict),
-        Err(ModelError::Version { found: 2 })
+        placed(&[&STORED[..8], &[FORMAT_VERSION + 1], &STORED[9..]].concat(), 0, predict),
+        Err(ModelError::Version { found: FORMAT_VERSION + 1 })
     );
     assert_eq!(placed(&[STORED, &[0xFF; 101]].concat(), 0, predict), Ok(STORED_BITS));
 }

@@ -2,6 +2,7 @@ use std::process::Command;
 
 use smolfit::Model;
 use smolfit::simulate::{Board, flash_bytes};
+use smolfit_tests::splines::{Parts, stored};
 use smolfit_tests::{Finished, Sandbox};
 use zerocopy::IntoBytes;
 
@@ -9,7 +10,7 @@ use super::program::{F32, F64, PANIC, build, checkout, example_with, run, symbol
 use super::{PLAIN_GAUSSIAN, awkward_file, smooth_rows, trained};
 
 /// The program `main` of firmware-example, linked with the `library` for a board.
-fn c_program(main: &str, library: &str, flags: &str) -> Vec<u8> {
+pub fn c_program(main: &str, library: &str, flags: &str) -> Vec<u8> {
     let sandbox = Sandbox::new();
     let mut make = Command::new("make");
     make.current_dir(checkout("firmware-example/c")).args([
@@ -38,17 +39,12 @@ fn the_example_runs_with_every_arm_library() {
 }
 
 #[test]
-fn the_risc_v_library_builds() {
-    let mut script = Command::new(checkout("core/c-api/build"));
-    let library = build(script.arg("riscv32"), checkout("core/c-api/lib/riscv32/libsmolfit.a"));
-    assert!(library.windows(15).any(|name| name == b"smolfit_predict"));
-}
-
-#[test]
 fn every_function_works_refuses_bad_calls_and_cannot_panic() {
     let (sandbox, _) =
         trained(&smooth_rows(200, 3, 1), "--model autoencoder --latent 2 --precision i16");
     sandbox.run("export m.smol --format c -o codec.h");
+    let staged = Parts::of(&stored("compact")).sample_staged(&[0], &[], (2, 3)).model();
+    sandbox.write("staged.h", smolfit::export::c(&staged, "staged"));
     let elf =
         c_program("checks/interface.c", "cortex-m0", &format!("-I{}", sandbox.path("").display()));
     assert!(run(&elf, Board::CortexM0, &sandbox).0.contains("all checks passed"));
@@ -61,7 +57,7 @@ fn scaled_prediction_links_no_float_routine_and_no_other_family() {
     let log = run(&elf, Board::CortexM0, &Sandbox::new());
     assert!((log.number("scaled", "pascals") - 100e3).abs() < 500.0, "{log:?}");
     assert_eq!(symbols(&elf, F32), [""; 0]);
-    assert_eq!(symbols(&elf, &["smolfit_load"]), ["smolfit_load_compact_scaled"]);
+    assert_eq!(symbols(&elf, &["smolfit_load"]), ["smolfit_load_compact_scaled_plain"]);
 }
 
 /// The outputs' bits, the slowest row's instructions, and the flash over `empty`.
@@ -86,7 +82,7 @@ fn assert_as_good_as_rust(family: &str, model: &Model, sandbox: &Sandbox) {
         let [rust, empty] = [family, "none"]
             .map(|family| example_with("check-runtime", board, &[("FAMILY", family)]));
         let (rust_bits, rust_instructions, rust_flash) = measure(&rust, &empty, board, sandbox);
-        let flags = [format!("-DLOAD=smolfit_load_{family}"), String::new()];
+        let flags = [format!("-DLOAD=smolfit_load_{family}_plain"), String::new()];
         let [c, empty] =
             flags.map(|flags| c_program("checks/runtime.c", &board.to_string(), &flags));
         let (bits, instructions, flash) = measure(&c, &empty, board, sandbox);

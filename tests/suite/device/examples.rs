@@ -25,7 +25,9 @@ fn log_of(name: &str) -> Log {
 
 #[test]
 fn predict_is_accurate_and_notices_a_broken_wire() {
-    let Log(log) = log_of("predict");
+    let log = log_of("predict");
+    assert!((0.05..0.5).contains(&log.number("predicted", "interval")), "{log:?}");
+    let Log(log) = log;
     let pressures: Vec<f64> =
         log.lines().take(8).map(|line| line.rsplit(' ').nth(1).unwrap().parse().unwrap()).collect();
     assert!(pressures.chunks(2).all(|pair| (pair[0] - pair[1]).abs() < 0.5), "{log}");
@@ -105,6 +107,10 @@ fn the_demo_runs_and_the_firmware_guide_works_word_for_word() {
     let mut demo = Command::new(checkout("firmware-example/demo"));
     let demo = Finished::from(demo.output().unwrap()).succeeded().stdout;
     assert!(demo.contains("of which 0 differ") && demo.contains("predicted"), "{demo}");
+    // The thermistor comes first.
+    let instructions = demo.lines().find_map(|line| line.strip_prefix("Instructions")).unwrap();
+    let instructions: u32 = instructions.split_whitespace().next().unwrap().parse().unwrap();
+    assert!(instructions <= 600 && demo.contains("at 12 set points"), "{demo}");
 
     let sandbox = Sandbox::new();
     symlink(checkout(""), sandbox.path("smolfit")).unwrap();

@@ -24,7 +24,7 @@ pub fn build(command: &mut Command, product: impl AsRef<Path>) -> Vec<u8> {
 }
 
 /// Where cargo leaves the program `name`.
-fn built(name: &str, board: Board) -> PathBuf {
+pub fn built(name: &str, board: Board) -> PathBuf {
     checkout("firmware-example/target").join(board.target()).join("release").join(name)
 }
 

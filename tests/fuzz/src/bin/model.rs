@@ -2,11 +2,12 @@
 
 #![no_main]
 
-use smolfit::Matrix;
+use smolfit::{Matrix, export};
 use smolfit_core::Model;
 use zerocopy::IntoBytes;
 
-const READINGS: [f32; 4] = [0.0, 0.7, -1e6, f32::MAX];
+/// Enough rows that the host takes them in vector lanes.
+const READINGS: [f32; 6] = [0.0, 0.7, -0.4, 1.5, -1e6, f32::MAX];
 /// Counts in a few bytes can ask for more scratch than any firmware has.
 const MOST_SCRATCH: usize = 1 << 16;
 
@@ -20,7 +21,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         let (inputs, outputs) = (model.envelope().inputs.len(), model.envelope().outputs.len());
         let scratch = model.scratch_len().min(MOST_SCRATCH);
         for reading in READINGS {
-            let (floats, codes) = (vec![reading; inputs], vec![reading as i32; inputs]);
+            let (floats, codes) = (vec![reading; inputs], vec![(reading * 1e6) as i32; inputs]);
             let _ = model.predict(&floats, &mut vec![0.0; outputs], &mut vec![0.0; scratch]);
             let _ = model.predict_scaled(&codes, &mut vec![0; outputs], &mut vec![0; scratch]);
         }
@@ -28,7 +29,15 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let Ok(model) = smolfit::Model::from_bytes(bytes) {
         let inputs = model.schema().input_names().len();
         let rows = Matrix::from_fn(READINGS.len(), inputs, |row, _| READINGS[row]);
-        let _ = (model.predict_rows(&rows), model.structure(), model.findings());
+        let (together, core) = (model.predict_rows(&rows), model.core());
+        for (index, row) in rows.iter_rows().enumerate() {
+            let mut alone = vec![0.0; together.outputs.columns()];
+            let verdict = core.predict(row, &mut alone, &mut vec![0.0; core.scratch_len()]);
+            assert_eq!(verdict, together.verdicts[index]);
+            assert!(verdict.is_err() || alone == together.outputs.row(index));
+        }
+        let _ = (model.structure(), model.findings(), model.cost_counts());
+        let _ = (core.envelope().interval_at(0, 1.0), export::c(&model, "model"));
         if let Some(codec) = model.codec() {
             let _ = codec.decode_rows(&codec.encode_rows(&rows).outputs);
         }
