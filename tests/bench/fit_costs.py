@@ -2,7 +2,7 @@
 
 Run it after a change to core's prediction code or to the compiler, and then build again:
 
-    python3 tests/bench/fit_costs.py target/debug/smolfit
+    cargo build --workspace && python3 tests/bench/fit_costs.py target/debug/smolfit
 
 It needs NumPy and SciPy, and takes some minutes. It prints how far each family's estimates are
 from the measurements, each time with that model left out of the fit.
@@ -40,7 +40,7 @@ def cases() -> list[Case]:
     shapes = [(1, 1, 200), (2, 1, 900), (3, 2, 700), (4, 1, 4000), (5, 1, 1000), (6, 3, 2000)]
     for inputs, targets, budget in [*shapes, (8, 1, 1000), (9, 1, 4000), (14, 1, 2000)]:
         for precision, size in [("i16", budget), ("f32", budget * 3 // 2)]:
-            flags = f"--model kernel --budget {size} --precision {precision}"
+            flags = f"--model compact --budget {size} --precision {precision}"
             made.append((inputs, targets, 3000, 0.1, flags))
     for inputs, targets in [
         (1, 1),
@@ -53,9 +53,9 @@ def cases() -> list[Case]:
         (9, 1),
         (15, 1),
     ]:
-        made.append((inputs, targets, 600, 0.0, "--budget 1KiB"))
+        made.append((inputs, targets, 600, 0.0, "--model polynomial --budget 1KiB"))
     # Ripples with next to no noise take a polynomial of high degree.
-    made += [(inputs, 1, 600, 1e-9, "--budget 1KiB") for inputs in (1, 2)]
+    made += [(inputs, 1, 600, 1e-9, "--model polynomial --budget 1KiB") for inputs in (1, 2)]
     kernels = ["gaussian", "laplace", "cauchy", "matern32", "matern52", "polynomial"]
     for index, kernel in enumerate(kernels):
         flags = f"--kernel {kernel} --lambda 0.1"
@@ -67,7 +67,7 @@ def cases() -> list[Case]:
     made.append((4, 1, 60, 0.1, "--kernel linear --lambda 0.1"))
     made.append((2, 1, 60, 0.1, "--method shrinking"))
     made += [
-        (inputs, 1, rows, 0.1, "")
+        (inputs, 1, rows, 0.1, "--model kernel")
         for inputs, rows in [(1, 40), (3, 100), (5, 300), (8, 300), (12, 300)]
     ]
     for precision in ["i16", "f32"]:
@@ -105,7 +105,7 @@ def smolfit(*arguments: object) -> Any:
     return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
 
 
-def measure(case: Case, folder: Path) -> Measured:
+def trained(case: Case, folder: Path) -> Measured:
     """Noisy data have ripples, and noiseless data follow a polynomial."""
     inputs, targets, rows, noise, flags = case
     rng = np.random.default_rng(inputs)
@@ -121,10 +121,23 @@ def measure(case: Case, folder: Path) -> Measured:
 
     chosen = [] if "autoencoder" in flags else [f"--target={name}" for name in names[inputs:]]
     smolfit("train", train, "-o", model, "--folds", 0, *chosen, *flags.split())
+    return measured(model, test)
+
+
+def splines(folder: Path) -> list[Measured]:
+    """Curves and stages of every shape, from the program that cargo builds beside smolfit."""
+    subprocess.run([Path(sys.argv[1]).with_name("sample-splines"), folder], check=True)
+    models = sorted(folder.glob("spline-*.smol"))
+    return [measured(model, model.with_suffix(".csv")) for model in models]
+
+
+def measured(model: Path, test: Path) -> Measured:
     about = smolfit("inspect", model)
     figures = [smolfit("simulate", model, test, "--board", board) for board in BOARDS]
     print(about["structure"], file=sys.stderr, flush=True)
-    return Measured(about["model"], about["model_bytes"], about["cost_counts"], figures)
+    staged = any(" stage " in name for name in about["cost_counts"])
+    family = "staged" if staged else about["model"]
+    return Measured(family, about["model_bytes"], about["cost_counts"], figures)
 
 
 def solve(counts: Array, costs: Array, totals: Array, names: list[str]) -> Array:
@@ -168,4 +181,4 @@ def fit(models: list[Measured]) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        fit([measure(case, Path(scratch)) for case in cases()])
+        fit([trained(case, Path(scratch)) for case in cases()] + splines(Path(scratch)))

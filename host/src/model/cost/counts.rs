@@ -6,7 +6,8 @@ use smolfit_core::Model;
 use smolfit_core::kernel::Shape;
 use smolfit_core::model::kernel_sum::BLOCK;
 use smolfit_core::model::network::{Activation, Feedforward, Layer, Stack, Weight};
-use smolfit_core::model::{Any, Autoencoder, KernelSum, Polynomial, compact};
+use smolfit_core::model::spline::{Axis, MOST_PIECES_IN_TURN};
+use smolfit_core::model::{Any, Autoencoder, Curve, Envelope, KernelSum, Polynomial, compact};
 
 use crate::model::shape_name;
 
@@ -40,7 +41,7 @@ pub fn of(model: &Model<'_>) -> BTreeMap<String, usize> {
             tally.add(INSTRUCTIONS, "weight", inputs * outputs);
             tally.add(FLASH, "input", inputs.min(UNROLLED));
         }
-        Any::Curve(_) => {}
+        Any::Curve(body) => tally.curve(body),
         Any::Polynomial(body) => tally.polynomial(body),
         Any::Compact(body) => tally.compact(body.parameters().shape),
         Any::CompactF32(body) => tally.compact(body.parameters().shape),
@@ -50,7 +51,26 @@ pub fn of(model: &Model<'_>) -> BTreeMap<String, usize> {
         Any::Autoencoder(body) => tally.autoencoder(body),
         Any::AutoencoderF32(body) => tally.autoencoder(body),
     }
+    tally.family = if model.grids().is_some() { "integer stage" } else { "f32 stage" };
+    tally.stages(model.envelope());
+    tally.family = "any";
+    for measure in [INSTRUCTIONS, FLASH] {
+        tally.add(measure, "gap", model.envelope().gaps.len());
+    }
     tally.counts
+}
+
+/// The steps of de Casteljau's rule in one piece.
+fn interpolations(axis: &Axis<'_>) -> usize {
+    (1..=usize::from(axis.shape.degree)).sum()
+}
+
+/// The most knots that a curve's search looks at. A step of bisection costs about two.
+fn comparisons(axis: &Axis<'_>) -> usize {
+    match usize::from(axis.shape.pieces) {
+        pieces @ ..=MOST_PIECES_IN_TURN => pieces - 1,
+        pieces => 2 * (pieces.ilog2() as usize + 1),
+    }
 }
 
 struct Tally {
@@ -72,6 +92,59 @@ impl Tally {
     /// Counts a `thing` that costs the same however often it is used.
     fn has(&mut self, measure: &str, thing: &str) {
         *self.entry(measure, thing) = 1;
+    }
+
+    fn curve(&mut self, body: &Curve<'_>) {
+        for spline in body.splines() {
+            // Each axis blends once for every control value of a piece of the axes before it.
+            let mut blends = 1;
+            for axis in spline.axes() {
+                self.add(INSTRUCTIONS, "comparison", comparisons(axis));
+                self.add(INSTRUCTIONS, "interpolation", blends * interpolations(axis));
+                if self.inputs > 1 {
+                    self.add(INSTRUCTIONS, "blend", blends);
+                }
+                blends *= usize::from(axis.shape.degree) + 1;
+            }
+            self.add(INSTRUCTIONS, "output", 1);
+        }
+        let kind = match (self.inputs, self.outputs) {
+            (1, 1) => "line",
+            (1, _) => "lines",
+            (_, 1) => "surface",
+            _ => "surfaces",
+        };
+        [INSTRUCTIONS, FLASH, STACK].iter().for_each(|measure| self.has(measure, kind));
+        self.add(FLASH, "input", self.inputs);
+        self.add(STACK, "input", self.inputs);
+        // The code of a single spline is made for its shape.
+        if let (1, Some(spline)) = (self.outputs, body.splines().next()) {
+            for axis in spline.axes() {
+                self.add(FLASH, "comparison", comparisons(axis));
+                if self.inputs == 1 {
+                    self.add(FLASH, "interpolation", interpolations(axis));
+                }
+            }
+        }
+    }
+
+    fn stages(&mut self, envelope: &Envelope<'_>) {
+        for (stage, side) in [(envelope.input_curves, "input"), (envelope.output_curves, "output")]
+        {
+            let Some(stage) = stage else { continue };
+            for measure in [FLASH, STACK] {
+                self.has(measure, "code");
+                self.has(measure, side);
+            }
+            self.add(INSTRUCTIONS, "column", stage.splines().count());
+            for spline in stage.splines().flatten() {
+                self.add(INSTRUCTIONS, side, 1);
+                for axis in spline.axes() {
+                    self.add(INSTRUCTIONS, "piece", axis.shape.pieces.into());
+                    self.add(INSTRUCTIONS, "interpolation", interpolations(axis));
+                }
+            }
+        }
     }
 
     fn polynomial(&mut self, body: &Polynomial<'_>) {
