@@ -172,7 +172,8 @@ fn the_risc_v_library_gives_the_bits_of_the_host() {
     let mut cargo = Command::new("cargo");
     cargo.current_dir(checkout("firmware-example"));
     cargo.args(["rustc", "--locked", "--release", "--target", board.target()]);
-    cargo.args(["--bin", "check-library", "--features", "c-library", "--"]);
+    // The logger can panic, so it is left out.
+    cargo.args(["--bin", "check-library", "--no-default-features", "--features=c-library", "--"]);
     cargo.arg(format!("-Clink-arg={}", sandbox.path("libsmolfit.a").display()));
     let elf = build(&mut cargo, built("check-library", board));
     for model in samples() {
