@@ -64,7 +64,9 @@ fn main() -> ! {
             }
             status
         };
-        [status.as_bytes(), outputs.as_bytes(), interval.as_bytes()].map(|part| result.write(part));
+        for part in [status.as_bytes(), outputs.as_bytes(), interval.as_bytes()] {
+            result.write(part);
+        }
     }
     board::exit(Exit::Success)
 }
