@@ -15,3 +15,4 @@ mod numbers;
 mod packaging;
 mod report;
 mod settings;
+mod splines;

@@ -46,7 +46,7 @@ impl Family<'_> for PolynomialFamily {
         }
         // Collinear inputs that the pilot could not tell apart may still be of use here.
         let mut choices: Vec<Vec<usize>> =
-            training.study.iter().map(|study| study.inputs.clone()).collect();
+            training.piloted.iter().map(|piloted| piloted.inputs.clone()).collect();
         choices.push((0..data.inputs.columns()).collect());
         choices.dedup();
         let choices = choices.into_iter().map(|inputs| {

@@ -26,7 +26,7 @@ pub(crate) trait Family<'a>: Send {
     /// with the same `training`. The model is judged on other rows.
     fn fit(&mut self, training: &Training, limit: SizeLimit<'_>) -> Result<Option<Candidate<'a>>>;
 
-    /// Whether it starts from [`Training::studied`].
+    /// Whether it starts from [`Training::piloted`].
     fn needs_pilot(&self) -> bool {
         false
     }
@@ -51,14 +51,14 @@ pub(crate) struct Training {
     /// As a body should see them: a mean for each set point, and through the stages.
     pub data: Arc<Data>,
     /// What a pilot found in `data`, if any family needs that.
-    pub study: Option<TrainingSet>,
+    pub piloted: Option<TrainingSet>,
     /// The share of the targets' variance that the pilot, or the families so far, have left.
     pub unexplained: f64,
 }
 
 impl Training {
-    pub fn studied(&self) -> &TrainingSet {
-        self.study.as_ref().expect("a family that needs the pilot says so")
+    pub fn piloted(&self) -> &TrainingSet {
+        self.piloted.as_ref().expect("a family that needs the pilot says so")
     }
 }
 

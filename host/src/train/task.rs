@@ -100,23 +100,24 @@ impl<'a> Task<'a> {
     /// Some `rows` for the families to learn from. A pilot is fitted if it has `held_out` rows.
     pub fn training(&self, rows: Arc<Data>, held_out: Option<&Data>) -> Result<Training> {
         let data = self.seen(&rows).map_or(rows.clone(), Arc::new);
-        let study = held_out.map(|held_out| {
+        let piloted = held_out.map(|held_out| {
             TrainingSet::new(data.clone(), self.seen(held_out).as_ref().unwrap_or(held_out))
         });
-        let study = study.transpose()?;
+        let piloted = piloted.transpose()?;
         Ok(Training {
-            unexplained: study.as_ref().map_or(1.0, TrainingSet::unexplained),
+            unexplained: piloted.as_ref().map_or(1.0, TrainingSet::unexplained),
             rows,
             data,
-            study,
+            piloted,
         })
     }
 
     /// `training` with more `rows`. It keeps what the pilot chose, if that is still of use.
     pub fn extended(&self, training: Training, rows: Arc<Data>, keeps_pilot: bool) -> Training {
         let data = self.seen(&rows).map_or(rows.clone(), Arc::new);
-        let study = training.study.filter(|_| keeps_pilot).map(|study| study.extend(data.clone()));
-        Training { rows, data, study, unexplained: training.unexplained }
+        let piloted =
+            training.piloted.filter(|_| keeps_pilot).map(|piloted| piloted.extend(data.clone()));
+        Training { rows, data, piloted, unexplained: training.unexplained }
     }
 
     /// The `rows` as a body sees them, if that differs.

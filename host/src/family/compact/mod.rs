@@ -45,7 +45,7 @@ impl Family<'_> for Compact {
         training: &Training,
         limit: SizeLimit<'_>,
     ) -> Result<Option<Candidate<'static>>> {
-        let (format, training) = (self.format, training.studied());
+        let (format, training) = (self.format, training.piloted());
         if !(self.always_enters || training.pilot.quiet || outgrows_integers(training)?) {
             return Ok(None);
         }
@@ -74,7 +74,7 @@ impl Family<'_> for Compact {
         self.last = Some((limit.bytes, surface.clone()));
         let fit = format.ship(&surface, training)?;
         Ok(Some(Candidate::new(fit, move |training| {
-            let training = training.studied();
+            let training = training.piloted();
             let mut fitter = self::fitter(training, format, polished);
             let races = if training.data.rows() < teacher::FEW_ROWS { 3 } else { 2 };
             for _ in 0..races {

@@ -73,7 +73,7 @@ impl<'a> Family<'a> for Curve<'a> {
 
     fn fit(&mut self, training: &Training, limit: SizeLimit<'_>) -> Result<Option<Candidate<'a>>> {
         let all = || Vec::from_iter(0..training.rows.inputs.columns());
-        let inputs = training.study.as_ref().map_or_else(all, |study| study.inputs.clone());
+        let inputs = training.piloted.as_ref().map_or_else(all, |piloted| piloted.inputs.clone());
         if inputs.len() > Self::MOST_INPUTS {
             return Ok(None);
         }

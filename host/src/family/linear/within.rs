@@ -35,11 +35,11 @@ impl<'a> BudgetedLinear<'a> {
 impl<'a> Family<'a> for BudgetedLinear<'a> {
     fn fit(&mut self, training: &Training, limit: SizeLimit<'_>) -> Result<Option<Candidate<'a>>> {
         let (data, schema) = (&*training.data, self.schema);
-        let fit = match (&self.whole, &training.study) {
+        let fit = match (&self.whole, &training.piloted) {
             (Some(fit), _) => fit,
             // With few rows for each input, the lasso chooses better than the pilot has.
-            (None, Some(study)) if data.rows() >= 8 * data.inputs.columns() => {
-                self.whole.insert(fit_on(&study.inputs, data, schema)?)
+            (None, Some(piloted)) if data.rows() >= 8 * data.inputs.columns() => {
+                self.whole.insert(fit_on(&piloted.inputs, data, schema)?)
             }
             (None, _) => {
                 self.whole.insert(fit_on(&Vec::from_iter(0..data.inputs.columns()), data, schema)?)

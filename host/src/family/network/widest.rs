@@ -72,7 +72,7 @@ impl Family<'_> for WidestNetwork {
         training: &Training,
         limit: SizeLimit<'_>,
     ) -> Result<Option<Candidate<'static>>> {
-        let training = training.studied();
+        let training = training.piloted();
         if !self.always_enters && training.unexplained() < LEAST_NOISE {
             return Ok(None);
         }
@@ -99,9 +99,9 @@ impl Family<'_> for WidestNetwork {
         // Weights that 16 bits cannot hold leave the room to other families.
         let fit = draft.ship(training, sample).ok();
         let refit = move |training: &Training| {
-            let sample = all_rows(&training.studied().augmented);
+            let sample = all_rows(&training.piloted().augmented);
             draft.train(&sample, FINISH_STEPS);
-            draft.ship(training.studied(), &sample)
+            draft.ship(training.piloted(), &sample)
         };
         Ok(fit.map(|fit| Candidate::new(fit, refit)))
     }

@@ -38,7 +38,7 @@ impl<'a> Split<'a> {
     /// What each family makes of a file of `bytes`.
     pub fn offer(&mut self, bytes: usize) -> Result<Vec<Option<Entry<'a>>>> {
         let mut families = std::mem::take(&mut self.families);
-        let entries = if self.training.study.is_some() {
+        let entries = if self.training.piloted.is_some() {
             let judge = self.judge();
             families
                 .par_iter_mut()

@@ -57,8 +57,9 @@ impl Law {
                 .all(|target| target.is_finite())
                 .then_some(((mean, draw), process.noise))
         });
-        let ((means, draws), noise): ((Vec<Vec<f64>>, Vec<Vec<f64>>), Vec<_>) = curves.unzip();
-        let at = |probe: usize| trimmed_mean(means.iter().map(|mean| mean[probe]).collect());
+        let ((means, draws), noise): ((Vec<_>, Vec<_>), Vec<_>) = curves.unzip();
+        let at =
+            |probe: usize| trimmed_mean(means.iter().map(|mean: &Vec<f64>| mean[probe]).collect());
         (!means.is_empty()).then(|| Self {
             targets: (0..probes.rows()).map(at).collect(),
             draws: Matrix::new(probes.rows(), draws.concat()),
