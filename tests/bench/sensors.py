@@ -14,7 +14,14 @@ from scipy.interpolate import CubicSpline, PchipInterpolator
 Array = NDArray[np.float64]
 KELVIN = 273.15
 # Set points, readings of each, and whether the reference wanders.
-LINES = [(5, 1, False), (7, 1, False), (10, 1, False), (18, 1, False), (11, 25, False), (8, 8, True)]
+LINES = [
+    (5, 1, False),
+    (7, 1, False),
+    (10, 1, False),
+    (18, 1, False),
+    (11, 25, False),
+    (8, 8, True),
+]
 # Set points, temperatures, and readings of each.
 GRIDS = [(5, 4, 1), (7, 3, 1), (6, 5, 15)]
 
@@ -61,10 +68,14 @@ SENSORS = [
         "thermocouple",
         -100,
         900,
-        lambda y, _: 0.039 * y + 4e-6 * y**2 - 2e-9 * y**3 + 0.3 * np.exp(-(((y - 110) / 130) ** 2)),
+        lambda y, _: (
+            0.039 * y + 4e-6 * y**2 - 2e-9 * y**3 + 0.3 * np.exp(-(((y - 110) / 130) ** 2))
+        ),
     ),
     Sensor("rtd-divider", -50, 400, lambda y, _: 1 / (1 + 2.2 / (1 + 3.9e-3 * y - 5.8e-7 * y**2))),
-    Sensor("diode", -40, 150, lambda y, _: 0.7 - 2e-3 * y - 3e-4 * (y + KELVIN) * np.log1p(y / KELVIN)),
+    Sensor(
+        "diode", -40, 150, lambda y, _: 0.7 - 2e-3 * y - 3e-4 * (y + KELVIN) * np.log1p(y / KELVIN)
+    ),
     Sensor("load-cell", 0, 5000, lambda y, _: 84000 + 420 * y - 4e-4 * y**2),
     Sensor("shunt", -20, 20, lambda y, _: 2.5 + 0.1 * y),
     Sensor("hall-angle", -65, 70, lambda y, _: 1.6 + np.sin(np.radians(y))),
@@ -79,7 +90,9 @@ SENSORS = [
     Sensor("force-resistor", 1, 100, lambda y, _: 1023 / (1 + 12 / y**0.85)),
     Sensor("loaded-pot", 0, 100, lambda y, _: y / (1 + 8e-5 * y * (100 - y))),
     Sensor("sphere-tank", 30, 970, lambda y, _: 600 * sphere_depth(y / 1000)),
-    Sensor("soil", 2, 45, lambda y, _: 900 / np.sqrt(3 + 0.093 * y + 0.0146 * y**2 - 7.7e-5 * y**3)),
+    Sensor(
+        "soil", 2, 45, lambda y, _: 900 / np.sqrt(3 + 0.093 * y + 0.0146 * y**2 - 7.7e-5 * y**3)
+    ),
     Sensor(
         "iron-cell",
         2,
@@ -109,8 +122,12 @@ SENSORS = [
         False,
         True,
     ),
-    Sensor("optode", 0, 20, lambda y, t: (60 - 0.1 * t) / (1 + 0.08 * y * np.exp(t / 90)), False, True),
-    Sensor("sonar", 0.2, 4, lambda y, t: 0.1 + 2000 * y / (20.05 * np.sqrt(t + KELVIN)), False, True),
+    Sensor(
+        "optode", 0, 20, lambda y, t: (60 - 0.1 * t) / (1 + 0.08 * y * np.exp(t / 90)), False, True
+    ),
+    Sensor(
+        "sonar", 0.2, 4, lambda y, t: 0.1 + 2000 * y / (20.05 * np.sqrt(t + KELVIN)), False, True
+    ),
     Sensor(
         "moisture",
         10,
@@ -148,12 +165,18 @@ class Case:
     def _textbook_curves(self) -> Iterator[Array]:
         if self.sensor.feels_temperature:
             low, high = self.means.min(axis=0), self.means.max(axis=0)
-            known, sweep = (2 * (table - low) / (high - low) - 1 for table in (self.means, self.truth))
+            known, sweep = (
+                2 * (table - low) / (high - low) - 1 for table in (self.means, self.truth)
+            )
             for degrees in np.ndindex(7, 5):
-                terms, at = (chebyshev.chebvander2d(t[:, 0], t[:, 1], degrees) for t in (known, sweep))
+                terms, at = (
+                    chebyshev.chebvander2d(t[:, 0], t[:, 1], degrees) for t in (known, sweep)
+                )
                 yield at @ np.linalg.lstsq(terms, self.means[:, -1])[0]
             return
-        for into, back in [(np.asarray, np.asarray)] + [(np.log, np.exp)] * self.sensor.over_decades:
+        for into, back in [(np.asarray, np.asarray)] + [
+            (np.log, np.exp)
+        ] * self.sensor.over_decades:
             if into is np.log and self.means[:, 0].min() <= 0:
                 continue
             (x, y), at = into(self.means[self.means[:, 0].argsort()].T), into(self.truth[:, 0])
@@ -161,7 +184,9 @@ class Case:
             yield back(PchipInterpolator(x, y)(at))
             yield back(CubicSpline(x, y)(at))
             for degree in range(1, min(len(x), 11)):
-                yield back(np.minimum(Chebyshev.fit(x, y, degree)(at), 700 if into is np.log else 1e30))
+                yield back(
+                    np.minimum(Chebyshev.fit(x, y, degree)(at), 700 if into is np.log else 1e30)
+                )
 
 
 def run(sensor: Sensor, design: tuple[int, int, int], wanders: bool, seed: int) -> Case:

@@ -41,10 +41,11 @@ impl<'a> Task<'a> {
         let options = job.options;
         let condensed = condensed(options, &rows);
         let data = condensed.as_ref().unwrap_or(&rows);
-        let yardsticks = yardsticks(options, data)?;
+        let origins = job.schema.target_origins();
+        let yardsticks = yardsticks(options, data, &origins)?;
         let tolerance = |tolerance: Tolerance| {
             (0..yardsticks.len())
-                .map(|target| tolerance.yardstick(data.targets.column(target)))
+                .map(|target| tolerance.yardstick(data.targets.column(target), origins[target]))
                 .collect()
         };
         let tolerance_yardsticks = options.max_error.map_or(Vec::new(), tolerance);
@@ -146,7 +147,7 @@ pub(super) fn condensed(options: &Options, rows: &Data) -> Option<Data> {
     (!counts_rows && !options.no_scaling && !options.has_no_target()).then(|| rows.condensed())?
 }
 
-fn yardsticks(options: &Options, data: &Data) -> Result<Vec<Yardstick>> {
+fn yardsticks(options: &Options, data: &Data, origins: &[f64]) -> Result<Vec<Yardstick>> {
     let is_share = matches!(options.max_error, Some(Tolerance::PercentOfReading(_)));
     let kind = match options.error {
         None if is_share => Some(ErrorKind::Relative),
@@ -161,7 +162,12 @@ fn yardsticks(options: &Options, data: &Data) -> Result<Vec<Yardstick>> {
             || Yardstick::spans_decades(values.clone()),
             |kind| kind == ErrorKind::Relative,
         );
-        if is_relative { Yardstick::relative(values) } else { Yardstick::default() }
+        // A target that has an origin varies too little for shares of it to differ.
+        if is_relative && origins[target] == 0.0 {
+            Yardstick::relative(values)
+        } else {
+            Yardstick::default()
+        }
     });
     let yardsticks: Vec<Yardstick> = yardsticks.collect();
     // Whoever spreads a few set points over decades cares for each. Many rows can show more.

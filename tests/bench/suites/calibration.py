@@ -4,13 +4,28 @@ import csv
 import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
+from scipy.interpolate import CubicSpline
 
 import sensors
-from harness import DATA, ROOT, SCRATCH, Array, Page, duration, load, save, smolfit
+from harness import (
+    BINARIES,
+    DATA,
+    ROOT,
+    SCRATCH,
+    Array,
+    Page,
+    duration,
+    execute,
+    load,
+    save,
+    smolfit,
+    timed,
+)
 
 BENCH = DATA.parent / "bench"
 FLAGS = {"No flags": [], "`--budget 1KiB`": ["--budget", "1KiB"]}
@@ -198,8 +213,34 @@ def thermistor(page: Page) -> None:
     page.figure(figure, "thermistor", "A thermistor's curve, and its error beside a table's")
 
 
+def speed(page: Page) -> None:
+    """A million readings through the thermistor's curve, beside a table and a spline."""
+    (counts, celsius), model = load(THERMISTOR), SCRATCH / "thermistor.smol"
+    knots, values = counts[::-1, 0], celsius[::-1]
+    shuffled = np.random.default_rng(0).uniform(knots[0], knots[-1], 1_000_000)
+    rows = []
+    for order, readings in [("Shuffled", shuffled), ("Sorted", np.sort(shuffled))]:
+        np.savetxt(file := SCRATCH / "readings.csv", readings, "%.7g", header="adc", comments="")
+        ours = float(execute(BINARIES / "time-predict", model, file).stdout)
+        peers = [partial(np.interp, xp=knots, fp=values), CubicSpline(knots, values)]
+        times = [timed(partial(peer, readings), repeats=10) for peer in peers]
+        rows.append([order, duration(ours), *map(duration, times), f"{min(times) / ours:.1f}x"])
+    page.text("On the host, a million of its readings take this long to predict from memory:")
+    page.table(["Readings", "smolfit", "`numpy.interp`", "SciPy's `CubicSpline`", "Speed"], rows)
+
+    run = smolfit("simulate", model, THERMISTOR, "--board", "cortex-m0", "--json").json
+    scaled = smolfit("simulate", model, THERMISTOR, "--board", "cortex-m0", "--scaled", "--json")
+    page.text(
+        f"The model has {model.stat().st_size} bytes. On a Cortex-M0, `predict` takes "
+        f"{run['instructions_per_prediction']} instructions and {run['flash_bytes']:,} bytes of "
+        f"flash with the model. `predict_scaled` takes {scaled.json['instructions_per_prediction']}"
+        f" and {scaled.json['flash_bytes']:,}."
+    )
+
+
 def run() -> None:
     page = Page("calibration", "Calibration curves")
     scores(page)
     thermistor(page)
+    speed(page)
     page.save()

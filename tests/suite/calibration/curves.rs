@@ -1,7 +1,7 @@
 //! The curve family and the stages, against the true functions.
 
 use rand::RngExt;
-use smolfit::{Matrix, Notice};
+use smolfit::{Matrix, Notice, Trained};
 use smolfit_core::Coverage;
 use smolfit_tests::*;
 
@@ -44,21 +44,20 @@ fn a_handful_of_points_is_met_and_gets_no_error_figure() {
 }
 
 #[test]
-fn noise_is_smoothed() {
-    for (count, limit) in [(10, 0.0095), (40, 0.005), (400, 0.002), (20_000, 5e-4)] {
-        let points =
-            Matrix::new(2, steps(0.0, 1.0, count).flat_map(|x| [x, x + 0.2 * x * x]).collect());
-        let trained = trained(&repeated(&points, 1, &[0.0, 0.02], 2), "");
-        assert!(
-            rmse(&trained.model, &points) < limit,
-            "{count}: {}",
-            rmse(&trained.model, &points)
+fn noise_is_smoothed_and_counted() {
+    // The noise has a deviation of 0.0115.
+    for (count, limit) in [(10, 0.009), (40, 0.005), (400, 0.002), (20_000, 5e-4)] {
+        let points = Matrix::new(
+            2,
+            steps(0.0, 1.0, count).flat_map(|x| [x, (1.0 + 2.0 * x).ln()]).collect(),
         );
-        // The noise has a deviation of 0.0115.
+        let runs = [1, 2, 3, 4].map(|seed| trained(&repeated(&points, 1, &[0.0, 0.02], seed), ""));
+        let mean = |figure: &dyn Fn(&Trained) -> f64| runs.iter().map(figure).sum::<f64>() / 4.0;
+        let (found, printed) =
+            (mean(&|run| rmse(&run.model, &points)), mean(&|run| run.held_out[0].rmse));
         assert!(
-            (0.008..0.022).contains(&trained.held_out[0].rmse),
-            "{count}: {:?}",
-            trained.held_out
+            found < limit && (0.009..0.02).contains(&printed),
+            "{count}: {found} and {printed}"
         );
     }
 }

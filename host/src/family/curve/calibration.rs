@@ -85,10 +85,6 @@ impl Calibration {
     fn guide(&self, points: &Points, law: &Law, yardstick: Yardstick) -> Guide {
         let ([low, high], last) = (points.target_range, self.probes.rows() - 1);
         let is_line = self.probes.columns() == 1;
-        let doubt = |probe: usize| {
-            percentile(law.draws.column(probe).map(|draw| (draw - law.targets[probe]).abs()), 68)
-        };
-        let doubts: Vec<f64> = (0..=last).map(doubt).collect();
         let beside_reading = Yardstick::relative(points.targets.iter().copied());
         let errors = law.targets.iter().enumerate().map(|(probe, &target)| {
             let [of_range, of_reading] =
@@ -102,7 +98,7 @@ impl Calibration {
             // The doubt all but vanishes at a point, and only a handful must be met that exactly.
             let reach = usize::from(is_line && (points.show_their_error() || !is_point()));
             let doubt = range(
-                doubts[probe.saturating_sub(reach)..=last.min(probe + reach)].iter().copied(),
+                law.doubts[probe.saturating_sub(reach)..=last.min(probe + reach)].iter().copied(),
             )[1];
             let close = (CLOSE * doubt).max(if low * high > 0.0 {
                 of_range.min(of_reading)

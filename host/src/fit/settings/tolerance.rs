@@ -49,9 +49,17 @@ impl Tolerance {
         }
     }
 
-    /// What it measures the errors of these training `targets` by.
-    pub(crate) fn yardstick(self, targets: impl Iterator<Item = f64> + Clone) -> Yardstick {
+    /// What it measures the errors of these training `targets` by, which count from an `origin`.
+    pub(crate) fn yardstick(
+        self,
+        targets: impl Iterator<Item = f64> + Clone,
+        origin: f64,
+    ) -> Yardstick {
         match (self, range(targets.clone())) {
+            // A target has an origin only if all its values are close to that.
+            (Self::PercentOfReading(_), _) if origin != 0.0 => {
+                Yardstick { is_relative: false, floor: origin.abs() }
+            }
             (Self::PercentOfReading(_), _) => Yardstick::relative(targets),
             (Self::PercentOfRange(_), [low, high]) if high > low => {
                 Yardstick { is_relative: false, floor: high - low }
@@ -63,16 +71,17 @@ impl Tolerance {
     /// The same for each output of a `model`, which knows only the range of its targets.
     pub(crate) fn yardsticks_of(self, model: &Model) -> Vec<Yardstick> {
         let outputs = model.core().envelope().outputs.iter().zip(model.yardsticks());
-        let yardsticks = outputs.map(|(output, own)| {
-            match (self, [output.span.low, output.span.high].map(f64::from)) {
-                (Self::PercentOfReading(_), _) if own.is_relative => own,
-                // A range that ends at zero is taken as one that goes through it.
-                (Self::PercentOfReading(_), [low, high]) if low * high == 0.0 => {
-                    self.yardstick([low - high, high - low].into_iter())
+        let yardsticks =
+            outputs.zip(model.schema().target_origins()).map(|((output, own), origin)| {
+                match (self, [output.span.low, output.span.high].map(f64::from)) {
+                    (Self::PercentOfReading(_), _) if own.is_relative => own,
+                    // A range that ends at zero is taken as one that goes through it.
+                    (Self::PercentOfReading(_), [low, high]) if low * high == 0.0 => {
+                        self.yardstick([low - high, high - low].into_iter(), origin)
+                    }
+                    (_, ends) => self.yardstick(ends.into_iter(), origin),
                 }
-                (_, ends) => self.yardstick(ends.into_iter()),
-            }
-        });
+            });
         yardsticks.collect()
     }
 }

@@ -17,8 +17,8 @@ use rayon::prelude::*;
 
 use self::prior::{COORDINATES, Hypothesis};
 use self::process::Process;
-use crate::math::Matrix;
 use crate::math::monte_carlo::{Effort, sample};
+use crate::math::{Matrix, percentile};
 
 /// The hypotheses that are averaged.
 const MEMBERS: usize = 96;
@@ -28,6 +28,8 @@ const MEMBERS: usize = 96;
 pub(super) struct Law {
     /// The best guess at each probe.
     pub targets: Vec<f64>,
+    /// The distance from it that two curves in three stay within.
+    pub doubts: Vec<f64>,
     /// A row for each of several curves that the points allow as well.
     pub draws: Matrix,
     /// For each of those, the deviation at each point of any noise that repeats do not show.
@@ -37,6 +39,18 @@ pub(super) struct Law {
 impl Law {
     /// The law of `points` at `probes`, which have the same columns.
     pub fn infer(points: &Points, probes: &Matrix, rng: &mut impl Rng) -> Option<Self> {
+        let law = Self::average(points, probes, rng)?;
+        if !points.is_table {
+            return Some(law);
+        }
+        // The curve follows a table, but its error allows that the numbers were noisy readings.
+        let mut readings = points.clone();
+        readings.is_table = false;
+        let Self { draws, noise, .. } = Self::average(&readings, probes, rng)?;
+        Some(Self { draws, noise, ..law })
+    }
+
+    fn average(points: &Points, probes: &Matrix, rng: &mut impl Rng) -> Option<Self> {
         let process =
             |place: &[f64; COORDINATES]| Process::new(&Hypothesis::new(place, points), points);
         let likelihood =
@@ -60,11 +74,14 @@ impl Law {
         let ((means, draws), noise): ((Vec<_>, Vec<_>), Vec<_>) = curves.unzip();
         let at =
             |probe: usize| trimmed_mean(means.iter().map(|mean: &Vec<f64>| mean[probe]).collect());
-        (!means.is_empty()).then(|| Self {
-            targets: (0..probes.rows()).map(at).collect(),
-            draws: Matrix::new(probes.rows(), draws.concat()),
-            noise: Matrix::new(points.len(), noise.concat()),
-        })
+        (!means.is_empty()).then_some(())?;
+        let (targets, draws): (Vec<f64>, _) =
+            ((0..probes.rows()).map(at).collect(), Matrix::new(probes.rows(), draws.concat()));
+        let doubt = |(probe, target): (usize, &f64)| {
+            percentile(draws.column(probe).map(|draw| (draw - target).abs()), 68)
+        };
+        let doubts = targets.iter().enumerate().map(doubt).collect();
+        Some(Self { targets, doubts, draws, noise: Matrix::new(points.len(), noise.concat()) })
     }
 }
 

@@ -5,8 +5,10 @@ use smolfit_core::vector::dot;
 use crate::math::linalg::least_squares;
 use crate::math::{Matrix, correlation, range, summaries};
 
-/// Numbers whose last digit is a larger share of their range are a table to follow, not readings.
-const FINE: f64 = 3e-3;
+/// Numbers whose last digit is over this share of their range may be a table to follow.
+const ROUND: f64 = 1e-3;
+/// Where it is over this share, the rounding is no noise to smooth away either.
+const VERY_ROUND: f64 = 3e-3;
 
 /// A few measured points, in the order of their readings.
 #[derive(Clone, Debug)]
@@ -26,6 +28,8 @@ pub struct Points {
     pub(super) sides: Matrix,
     /// Whether the reading is a function of the target, as well as the other way round.
     pub is_invertible: bool,
+    /// Whether they are round numbers that only rise or only fall, as in a data sheet.
+    pub(super) is_table: bool,
     /// With side inputs, a rough |d target / d reading| at each point. No hypothesis has a say in it.
     pub(super) slopes: Vec<f64>,
     /// The variances that come of writing the readings and the targets with few digits.
@@ -55,6 +59,7 @@ impl Points {
             target_range: range(targets.iter().copied()),
             sides: Matrix::default(),
             is_invertible: false,
+            is_table: false,
             slopes: Vec::new(),
             rounding: [0.0; 2],
             end_gaps: [[f64::INFINITY; 2]; 2],
@@ -77,9 +82,11 @@ impl Points {
         if points.show_their_error() && !points.is_repeated {
             // The rounder column was set, and is exact.
             let shares = [step(inputs.column(0)), step(targets.iter().copied())];
+            points.is_table =
+                inputs.columns() == 1 && points.is_invertible && shares[0].min(shares[1]) > ROUND;
             let read = usize::from(shares[1] < shares[0]);
             let [low, high] = [points.ranges[0], points.target_range][read];
-            points.rounding[read] = if shares[read] < FINE {
+            points.rounding[read] = if shares[read] < VERY_ROUND {
                 (shares[read] * (high - low)).powi(2) / 12.0
             } else {
                 0.0

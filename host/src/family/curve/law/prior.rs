@@ -128,16 +128,15 @@ impl Noise {
 }
 
 /// A handful of points cannot tell noise from shape, and whoever typed them expects the curve to go
-/// through them. Each further point makes more noise credible. That goes slowly while they all rise
-/// or all fall, as a table's do, unless the law `is_plain` and needs nothing but noise.
+/// through them. Each further point makes more noise credible. That goes slowly for a table, unless
+/// the law `is_plain` and needs nothing but noise.
 fn most_noise(points: &Points, is_plain: bool) -> f64 {
     let spare = points.len().saturating_sub(3 + 2 * points.inputs.columns()).min(64) as i32;
-    let [slowly, quickly] = [1.35, 8.0].map(|growth: f64| 6e-4 * growth.powi(spare));
-    let is_table = points.is_invertible && points.inputs.columns() == 1 && !points.is_repeated;
-    match (is_table, is_plain) {
-        (false, _) => quickly.min(1.0),
-        (true, true) => quickly.min(slowly.max(0.03)).min(1.0),
-        (true, false) => slowly.min(1.0),
+    let [slowly, quickly] = [1.35, 12.0].map(|growth: f64| (6e-4 * growth.powi(spare)).min(1.0));
+    match (points.is_table, is_plain) {
+        (false, _) => quickly,
+        (true, true) => quickly.min(slowly.max(0.03)),
+        (true, false) => slowly,
     }
 }
 
