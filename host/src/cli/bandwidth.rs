@@ -14,15 +14,15 @@ pub struct Args {
     #[arg(long, value_parser = named::<KernelKind>(), ignore_case = true)]
     kernel: Option<KernelKind>,
 
-    /// A number to compare with the rules, or the one rule to run.
+    /// A bandwidth to compare with the rules, or the name of the only rule to run.
     #[arg(long, value_name = "NUMBER|RULE")]
     bandwidth: Option<Choice<BandwidthRule>>,
 
-    /// Ridge's strength, or its rule; by each bandwidth rule's own criterion if left out.
+    /// The ridge's strength, or a rule for it. By default each bandwidth rule also chooses it.
     #[arg(long, value_name = "NUMBER|RULE")]
     lambda: Option<Choice<LambdaRule>>,
 
-    /// Measure the error by N-fold cross-validation; 0 measures none.
+    /// Measure the error by N-fold cross-validation; 0 measures no error.
     #[arg(long, value_name = "N")]
     folds: Option<usize>,
 
@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long)]
     no_scaling: bool,
 
-    /// Where every random choice starts from.
+    /// The seed for all random choices.
     #[arg(long, default_value_t = 0)]
     seed: u64,
 

@@ -22,7 +22,7 @@ pub struct DataFile {
     #[arg(long, value_name = "NAME", help_heading = "Data", hide_short_help = true)]
     sheet: Option<String>,
 
-    /// The decimal mark, for a file that leaves it in doubt.
+    /// The decimal mark, if the file does not show which one it uses.
     #[arg(long, value_name = "MARK", help_heading = "Data", hide_short_help = true)]
     #[arg(value_parser = named::<DecimalMark>())]
     decimal: Option<DecimalMark>,

@@ -25,7 +25,7 @@ pub struct Args {
 enum Format {
     /// A module that calls smolfit-core
     Rust,
-    /// A header for smolfit.h, whose names start with the file's
+    /// A header to use with smolfit.h; every name in it starts with the file's name
     C,
 }
 

@@ -14,7 +14,7 @@ use crate::spelling::named;
 #[derive(Args)]
 #[command(next_help_heading = "Model")]
 pub struct Flags {
-    /// The most that the model file may weigh, such as 1KiB or 600.
+    /// The largest size of the model file, such as 1KiB or 600.
     #[arg(long, value_name = "BYTES", help_heading = "Size")]
     budget: Option<Bytes>,
 
@@ -23,12 +23,12 @@ pub struct Flags {
     #[arg(long, value_name = "E", help_heading = "Size")]
     max_error: Option<Tolerance>,
 
-    /// What counts as an error; chosen from the data if left out.
+    /// How to measure errors. By default it is chosen from the data.
     #[arg(long, value_parser = named::<ErrorKind>(), ignore_case = true)]
     error: Option<ErrorKind>,
 
-    /// The prediction never turns back along this input. Repeat it for more. With one input and
-    /// monotone data it is the default.
+    /// Make the prediction only rise, or only fall, as this input rises. Repeat it for more inputs.
+    /// This is the default if there is one input and the data are monotone.
     #[arg(long, value_name = "COL[:up|:down]")]
     monotone: Vec<Monotone>,
 
@@ -36,7 +36,7 @@ pub struct Flags {
     #[arg(long, value_parser = named::<ModelKind>(), ignore_case = true)]
     model: Option<ModelKind>,
 
-    /// How to fit it.
+    /// The method that fits the model.
     #[arg(long, value_parser = named::<Method>(), ignore_case = true, hide_short_help = true)]
     method: Option<Method>,
 
@@ -82,7 +82,7 @@ pub struct Flags {
     #[arg(long, value_name = "NUMBER", help_heading = "Strength", hide_short_help = true)]
     ridge_lambda: Option<f64>,
 
-    /// Inputs that the group lasso or the exclusive lasso takes together. Repeat it for more.
+    /// A group of inputs for the group lasso or the exclusive lasso. Repeat it for more groups.
     #[arg(long, value_name = "A,B", help_heading = "Strength", hide_short_help = true)]
     group: Vec<String>,
 
@@ -105,7 +105,7 @@ pub struct Flags {
     )]
     pub path: Option<PathBuf>,
 
-    /// The number of steps of a descent, or the most that a network takes before it stops.
+    /// The number of steps of a descent, or the most steps that a network trains for.
     #[arg(long, help_heading = "Descent", hide_short_help = true)]
     steps: Option<u32>,
 
@@ -113,7 +113,7 @@ pub struct Flags {
     #[arg(long, help_heading = "Descent", hide_short_help = true)]
     step_size: Option<f64>,
 
-    /// The share of each step that the next repeats, at least 0 and below 1.
+    /// The share of each step that is added to the next step; at least 0 and below 1.
     #[arg(long, help_heading = "Descent", hide_short_help = true)]
     momentum: Option<f64>,
 
@@ -137,7 +137,7 @@ pub struct Flags {
     #[arg(long, help_heading = "Control", hide_short_help = true)]
     no_scaling: bool,
 
-    /// Where every random choice starts from.
+    /// The seed for all random choices.
     #[arg(long, default_value_t = 0, help_heading = "Control", hide_short_help = true)]
     seed: u64,
 
@@ -148,7 +148,7 @@ pub struct Flags {
 #[derive(Args)]
 #[command(next_help_heading = "Network")]
 struct NetworkFlags {
-    /// How many numbers an autoencoder squeezes its inputs into; 2 if left out.
+    /// How many numbers (latents) an autoencoder compresses its inputs into; 2 if left out.
     #[arg(long, value_name = "N", help_heading = "Model")]
     latent: Option<usize>,
 
@@ -156,21 +156,21 @@ struct NetworkFlags {
     #[arg(long, value_name = "N,N", value_delimiter = ',', hide_short_help = true)]
     hidden: Vec<usize>,
 
-    /// What the hidden units compute.
+    /// The activation function of the hidden units.
     #[arg(long, hide_short_help = true)]
     #[arg(value_parser = named::<ActivationKind>(), ignore_case = true)]
     activation: Option<ActivationKind>,
 
-    /// Penalise the network's slope in place of its weights, with a strength or with cv.
+    /// Penalise the network's slope in place of its weights. Give a strength, or cv to choose one.
     #[arg(long, value_name = "NUMBER|cv", num_args = 0..=1, default_missing_value = "cv", hide_short_help = true)]
     jacobian: Option<Choice<LambdaRule>>,
 
-    /// How gradients become steps; adam if left out.
+    /// The optimiser that trains the network; adam if left out.
     #[arg(long, alias = "optimizer", hide_short_help = true)]
     #[arg(value_parser = named::<OptimiserKind>(), ignore_case = true)]
     optimiser: Option<OptimiserKind>,
 
-    /// The weights' number format; i16 if left out, unless that loses accuracy.
+    /// The model's number format. By default a network uses i16, unless that loses accuracy.
     #[arg(long, value_parser = named::<Precision>(), ignore_case = true, hide_short_help = true)]
     precision: Option<Precision>,
 }

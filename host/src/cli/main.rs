@@ -37,20 +37,20 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Fit a model; with no other flag, the most accurate one.
+    /// Fit a model to a file. With no flags, you get the most accurate one.
     #[command(allow_negative_numbers = true)]
     Train(Box<train::Args>),
     /// Predict each row of a file, as CSV on standard output.
     Predict(predict::Args),
-    /// Squeeze each row of a file into an autoencoder's latents.
+    /// Compress each row of a file into an autoencoder's latents.
     Encode(predict::Args),
     /// Rebuild an autoencoder's inputs from a file of latents.
     Decode(predict::Args),
-    /// Measure a model's errors on labelled rows.
+    /// Measure a model's errors on a file that has the true values.
     Eval(eval::Args),
     /// Show what a model is, what it needs and what it costs.
     Inspect(inspect::Args),
-    /// Write one HTML page on a model and how it does on labelled rows.
+    /// Write an HTML page that describes a model and its errors on a file.
     Report(report::Args),
     /// Write a model as source code, with named inputs and outputs.
     Export(export::Args),

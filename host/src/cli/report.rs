@@ -20,8 +20,8 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE.html", default_value = "report.html")]
     output: PathBuf,
 
-    /// Say whether every row is within this, written as for train. If left out, it is the one
-    /// that the model was trained for.
+    /// Report whether every row's error is within this tolerance, such as 0.5, 2% or 0.1%FS. By
+    /// default it is the tolerance that the model was trained for.
     #[arg(long, value_name = "E")]
     max_error: Option<Tolerance>,
 

@@ -67,8 +67,8 @@ impl fmt::Display for Notice {
             }
             Self::Origin { name, origin, is_target } => write!(
                 f,
-                "f32 cannot tell the values of {0} apart, so the model counts them from {origin}: \
-                 firmware must {1} {0}, in integers or f64",
+                "f32 cannot tell the values of {0} apart, so the model counts them from {origin}. \
+                 Firmware must {1} {0}, in integers or f64",
                 quoted(name),
                 if *is_target { "add it to" } else { "subtract it from" }
             ),
@@ -78,26 +78,28 @@ impl fmt::Display for Notice {
 
             Self::TooFewPoints { points } => write!(
                 f,
-                "the error between the points is unknown: {points} are too few to tell. Measure 6 \
-                 or more set points, at 3 or more settings of any other input, to get a figure"
+                "the error between the points is unknown: {points} are too few to tell. To get a \
+                 figure, measure 6 or more set points. If there are other inputs, use 3 or more \
+                 settings of each"
             ),
             Self::HeldOutInBlocks => write!(
                 f,
-                "neighbouring rows are alike, as in a log, so they are held out in blocks"
+                "neighbouring rows are alike, as in a log, so the error is measured on rows that \
+                 are held out in blocks"
             ),
             Self::Outliers { rows } => {
                 write!(f, "the fit and its error leave out gross outliers ({})", some_rows(rows))
             }
             Self::Glitches { rows } => write!(
                 f,
-                "an input has a glitch, far beyond all its other values, so the fit and its range \
-                 leave that out ({})",
+                "an input has a glitch: a value far beyond all its other values. Such rows are \
+                 left out of the fit and of the model's range ({})",
                 some_rows(rows)
             ),
             Self::OnlyALineIsMonotone { most_inputs } => write!(
                 f,
                 "with more than {most_inputs} inputs, only a straight line can be kept monotone; \
-                 choose fewer with {Inputs} to get a curve"
+                 to get a curve, choose fewer inputs with {Inputs}"
             ),
 
             Self::CategoriesNotEncoded { names } => {
@@ -105,7 +107,8 @@ impl fmt::Display for Notice {
             }
             Self::LambdaRaised { given, used } => write!(
                 f,
-                "lambda was raised from {} to {}: below that, the weights cancel in f32",
+                "lambda was raised from {} to {}, because a smaller one gives weights that need \
+                 more precision than f32 has",
                 rounded(*given),
                 rounded(*used)
             ),
@@ -116,16 +119,18 @@ impl fmt::Display for Notice {
             ),
             Self::KernelUnconverged { steps } => write!(
                 f,
-                "the solver stopped after {steps} steps, short of the optimum; a larger {Lambda} \
-                 or a narrower kernel is easier"
+                "the solver stopped after {steps} steps, before it reached the optimum; try a \
+                 larger {Lambda} or a narrower kernel"
             ),
             Self::LinearUnconverged => write!(
                 f,
-                "the fit ran out of steps short of its optimum; a larger {Lambda} converges sooner"
+                "the fit ran out of steps before it reached its optimum; a larger {Lambda} needs \
+                 fewer steps"
             ),
             Self::StiffFlow { time } => write!(
                 f,
-                "the flow is stiff on these inputs, so it was followed only roughly, to time {}",
+                "the flow needs very small steps on these inputs (it is stiff), so it was only \
+                 approximated, up to time {}",
                 rounded(*time)
             ),
             Self::ConvexUnconverged => {

@@ -78,7 +78,7 @@ pub enum SettingsError {
     #[error("for this model, {setting} is cv or a number from 0 to 1e6")]
     NetworkStrength { setting: Setting },
     #[error(
-        "{jacobian} takes the place of {lambda}; give one",
+        "{jacobian} takes the place of {lambda}; give one of them, not both",
         jacobian = Setting::Jacobian,
         lambda = Setting::Lambda
     )]

@@ -72,7 +72,7 @@ pub enum Problem {
     LongRow { line: u64, width: usize },
     #[error(
         "line {line}, column {position} ({name}): {cell} is not a number; correct it, pass \
-         {} {cell} if it marks a gap, or leave the column out",
+         {} {cell} if it marks a missing value, or leave the column out",
         Setting::Missing
     )]
     NotANumber { line: u64, position: usize, name: String, cell: String },
@@ -111,11 +111,13 @@ pub enum Problem {
         .0.iter().map(|notice| format!("; {notice}")).collect::<String>()
     )]
     NoInputs(Vec<Notice>),
-    #[error("every row has a gap, most often in {name}; fill that column or leave it out")]
+    #[error(
+        "every row has a missing value, most often in {name}; fill that column or leave it out"
+    )]
     NoCompleteRows { name: String },
     #[error(
-        "{value} stands far from all other values of {name}, in {count} of its rows, as a marker \
-         for missing readings would; pass {missing} {value} to leave those rows out, or \
+        "{value} is far from all other values of {name}, in {count} of its rows, so it may be a \
+         marker for missing readings; pass {missing} {value} to leave those rows out, or \
          {missing} none if it is a real reading",
         missing = Setting::Missing
     )]

@@ -51,7 +51,9 @@ pub enum TrainError {
         monotone = Setting::Monotone
     )]
     AgainstTheTrend,
-    #[error("the model overflows f32 on held-out rows; try a milder kernel, or scaling")]
+    #[error(
+        "the model overflows f32 on held-out rows; try another kernel, or standardise the data"
+    )]
     Overflow,
 
     #[error(
@@ -62,14 +64,14 @@ pub enum TrainError {
     )]
     TooManyInputs { most: usize },
     #[error(
-        "{method_setting} {method} makes every row a centre, and takes at most {most} rows; leave \
-         it out to fit any number",
+        "{method_setting} {method} makes every row a centre, and takes at most {most} rows; for \
+         more rows, leave out {method_setting}",
         method_setting = Setting::Method
     )]
     TooManyRows { method: &'static str, most: usize },
     #[error(
-        "the descent diverged with step size {given} (gradient descent on these rows does from \
-         about {}); lower {step_size}, or leave it out",
+        "the descent diverged with step size {given} (on these rows, gradient descent diverges \
+         above about {}); lower {step_size}, or leave it out",
         rounded(*limit),
         step_size = Setting::StepSize
     )]
@@ -99,15 +101,16 @@ pub enum TrainError {
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum Obstacle {
     #[error(
-        "The cause is noise in the readings: ask for that much, or average more readings for each row"
+        "The cause is noise in the readings. Allow that error, or average more readings for each \
+         row"
     )]
     Noise,
     #[error(
-        "The curve is not known well enough {place}: add set points there, or ask for that much"
+        "The curve is not known well enough {place}. Add set points there, or allow that error"
     )]
     MissingPoints { place: String },
-    #[error("A larger model would do better: raise {}, or ask for that much", Setting::Budget)]
+    #[error("A larger model would do better. Raise {}, or allow that error", Setting::Budget)]
     Budget,
-    #[error("A model's numbers resolve no more than that: ask for that much")]
+    #[error("The numbers in a model are not precise enough to do better. Allow that error")]
     Resolution,
 }

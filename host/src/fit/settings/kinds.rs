@@ -23,9 +23,9 @@ pub enum ModelKind {
     Linear,
     /// A small feed-forward network.
     Network,
-    /// A sum of functions of few inputs each: it says which inputs matter, and how.
+    /// A sum of functions that each use a few inputs. It shows which inputs matter, and how.
     Additive,
-    /// Squeezes every column into a few latents, and rebuilds them. It has no target.
+    /// Compresses all columns into a few numbers, and rebuilds the columns. It has no target.
     Autoencoder,
 }
 
@@ -49,7 +49,7 @@ pub enum ModelKind {
 pub enum ErrorKind {
     /// The difference, in the target's units.
     Absolute,
-    /// The difference as a share of the reading: for a target over decades.
+    /// The difference as a share of the reading: for a target that spans decades.
     Relative,
 }
 
@@ -156,9 +156,9 @@ pub enum PenaltyKind {
     Ridge,
     /// ‖β‖₁: drops inputs.
     Lasso,
-    /// A mix of those two: drops inputs, and keeps correlated ones together.
+    /// A mix of ridge and lasso: drops inputs, and keeps correlated ones together.
     ElasticNet,
-    /// A lasso that spares the coefficients that ridge finds large.
+    /// A lasso that hardly shrinks the coefficients that ridge finds large.
     AdaptiveLasso,
     /// Drops each group as a whole.
     GroupLasso,
@@ -203,7 +203,7 @@ pub enum OptimiserKind {
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Precision {
-    /// 16 bits, computed in integers.
+    /// Integers only: a model with 16-bit weights, or a curve.
     #[strum(to_string = "i16", serialize = "16")]
     I16,
     /// 32-bit floats.
