@@ -245,7 +245,7 @@ impl State {
         let surprise = innovation / deviation;
 
         // Bayes' rule between the bare model and the filter, with Student's t of 4 degrees.
-        // Errors are gated, so that a wild reading speaks for neither.
+        // Errors are limited, so that a wild reading favours neither of the two.
         let misfit =
             |error: f32, level: f32| 4.0 + ((error / level) * (error / level)).at_most(GATE * GATE);
         let (bare, filtered) = (self.bare.level, self.noise.level * deviation);

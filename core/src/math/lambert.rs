@@ -21,11 +21,13 @@ pub fn w0<T: Real>(x: T) -> T {
     let q = (two * above_branch).sqrt();
     let series =
         -T::ONE + q * (T::ONE - q * (T::ONE - q * T::from_f32(11.0 / 24.0)) / T::from_f32(3.0));
-    // So near the branch the series is exact, and Halley's method would divide noise by noise.
+    // This close to the branch point the series is exact, and Halley's method would divide one
+    // rounding error by another.
     if q * q * q * q < T::EPSILON {
         return series;
     }
-    // Halley's method triples the correct digits, and either start has one.
+    // Each step of Halley's method triples the correct digits, and both starting values have at
+    // least one.
     let mut w = if q < T::ONE { series } else { x };
     for _ in 0..4 {
         let exp = w.exp();

@@ -34,8 +34,9 @@ impl Gap {
     /// The gaps that fill a section.
     #[inline(always)]
     pub(super) fn read_all<'a>(mut section: Reader<'a>) -> Result<&'a [Self], ModelError> {
-        // A gap is three words, and to divide a Cortex-M0 would link 400 bytes of code. This product
-        // is a third of any multiple of 3, and is otherwise more gaps than there can be.
+        // A gap is three words, but a division would link 400 bytes of code on a Cortex-M0. This
+        // wrapping product divides any multiple of 3 by 3. Any other length gives more gaps than
+        // can exist, which is refused.
         const THIRD: usize = usize::MAX / 3 * 2 + 1;
         let words = { section }.words()?.len();
         section.many(words.wrapping_mul(THIRD))

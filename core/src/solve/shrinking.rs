@@ -144,7 +144,7 @@ impl<'a, T: Real> Shrinking<'a, T> {
         if !remaining.is_finite() || remaining > T::from_f32(2.0) * self.total {
             return Err(FitError::Diverged);
         }
-        // Repeated rows cap R².
+        // Rows with equal inputs and different targets keep R² below 1, so also stop on a stall.
         let stalled = self.bandwidth <= self.schedule.floor
             && before - remaining <= T::from_f32(1e-5) * before;
         if remaining <= T::from_f32(1e-3) * self.total || stalled {

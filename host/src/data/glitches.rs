@@ -38,6 +38,6 @@ pub(crate) fn glitches(inputs: &Matrix) -> Vec<usize> {
     }
     found.sort_unstable();
     found.dedup();
-    // In a wide table of heavy tails, such rows are the rule.
+    // In a wide table with heavy tails, many rows have a far value, and they are not glitches.
     if found.len() > 4 * most { Vec::new() } else { found }
 }

@@ -102,7 +102,8 @@ impl Data {
         }
         let mut numbers: Vec<usize> = (0..self.points()).map(|point| point % count).collect();
         if self.inputs.columns() == 1 && (self.set_points.is_some() || is_sparse(self)) {
-            // Along a line, every so many points go together: no fold leaves a triple gap.
+            // With one input, deal the points to the folds in sorted order, so that no fold holds
+            // out two neighbours.
             let mut order: Vec<usize> = (0..rows).collect();
             order.sort_by(|&a, &b| self.inputs[(a, 0)].total_cmp(&self.inputs[(b, 0)]));
             let (mut is_seen, mut rank) = (vec![false; numbers.len()], 0);

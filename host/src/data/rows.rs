@@ -25,7 +25,7 @@ impl Data {
     pub fn new(inputs: Matrix, targets: Matrix, seed: u64) -> Self {
         let mut data = Self::independent(inputs, targets, seed);
         data.set_points = SetPoints::find(&data);
-        // A bench goes through its set points in order, which is no time series.
+        // A bench visits its set points in order, but that does not make the rows a time series.
         if data.set_points.is_none() && !is_sparse(&data) {
             data.correlation_time = correlation_time(&data.inputs, &data.targets);
         }

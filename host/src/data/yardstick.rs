@@ -31,7 +31,7 @@ impl Yardstick {
         let ([low, high], sizes) =
             (range(targets.clone()), targets.map(f64::abs).filter(|&size| size > 0.0));
         let [least, most] = range(sizes.clone());
-        // The margin is for a reference that wanders about 10 and 1,000.
+        // 90 and not 100, because set points of 10 and 1,000 are never applied exactly.
         low * high >= 0.0
             && low < high
             && most >= 90.0 * least

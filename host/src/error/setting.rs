@@ -69,7 +69,7 @@ impl Setting {
 type Spelling = fn(Setting) -> String;
 
 thread_local! {
-    // `Display` passes no context to nested values, so the spelling waits for them here.
+    // `Display` passes no context to nested values, so they read the spelling from here.
     static SPELLING: Cell<Option<Spelling>> = const { Cell::new(None) };
 }
 

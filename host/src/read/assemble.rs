@@ -158,7 +158,8 @@ fn inputs(
                 continue;
             }
         };
-        // Before rows are dropped, so that gaps in a constant column cost none.
+        // Do this before rows are dropped, so that no row is lost to a missing value in a constant
+        // column.
         if column::is_constant(&values) {
             notices.leave_out(name, CONSTANT);
             continue;

@@ -21,7 +21,7 @@ pub fn suspect(values: &[f64]) -> Option<(f64, usize)> {
         let count = values.iter().filter(|&&other| other == value).count();
         let (low, high) = range(&others().collect::<Vec<_>>());
         let gap = (low - value).max(value - high) / (high - low);
-        // A quantity that is never negative makes a far smaller gap telling.
+        // If all other values are positive or zero, a much smaller gap is enough to show a marker.
         let least_gap = if value <= -99.0 && low >= 0.0 { 0.02 } else { 0.5 };
         let stands_apart =
             if count == 1 { is_telling && gap > 4.0 * least_gap } else { gap > least_gap };
@@ -32,7 +32,7 @@ pub fn suspect(values: &[f64]) -> Option<(f64, usize)> {
 
 /// The least and the greatest of the finite `values`.
 pub fn range(values: &[f64]) -> (f64, f64) {
-    // Eight running ranges vectorise, where one would wait on itself.
+    // Eight running ranges can be vectorised. With one, each step would wait for the one before.
     let (mut lows, mut highs) = ([f64::INFINITY; 8], [f64::NEG_INFINITY; 8]);
     for chunk in values.chunks(8) {
         for ((low, high), &value) in lows.iter_mut().zip(&mut highs).zip(chunk) {

@@ -223,7 +223,7 @@ fn by_name(names: &[String], columns: &[Column]) -> Result<Vec<usize>, Problem> 
     let is_taken = |name: &String| columns.iter().any(|column| column.name == *name);
     let find = |column: &Column| match exact.get(&column.name) {
         Some(&position) => Ok(position),
-        // A missing `T` is not to be found in the model's own `t`.
+        // If `T` is missing, do not match it to a `t` that the model also uses.
         None => names::find(names, &column.name)
             .ok()
             .filter(|&at| !is_taken(&names[at]))

@@ -137,7 +137,8 @@ fn sum_dense<W: Weight, const LANES: usize, const UNITS: usize>(
     for block in blocks {
         stay_rolled::<LANES>();
         let Some([own @ .., biases]) = weights.split_off(..inputs.len() + 1) else { return };
-        // Were it to see the stride, the compiler would spend five more instructions on each input.
+        // Hide the stride. If the compiler knew it, it would spend five more instructions on each
+        // input.
         let totals = products(uncounted(own), inputs);
         for ((&bias, total), sum) in biases.iter().zip(&totals).zip(block) {
             complete(bias, shift, total, sum);

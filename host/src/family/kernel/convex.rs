@@ -26,7 +26,7 @@ pub(super) fn fit(
 ) -> Result<(FittedExpansion, Tuning)> {
     let has_intercept = !job.options.no_scaling;
     let tuning = tune(job, data, covariance, has_intercept)?;
-    // On so many rows the fit is approximate, and the targets' means are intercept enough.
+    // With this many rows the fit is approximate, so the targets' means serve as intercepts.
     if !has_intercept || data.rows() > MOST_CENTRES {
         return Ok((ridge::fit(job, data, covariance, tuning.lambda, plan)?, tuning));
     }

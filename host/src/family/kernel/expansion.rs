@@ -76,7 +76,7 @@ impl Expansion {
     fn terms(&self, data: &Data, scales: &Scales) -> impl Iterator<Item = ShippedTerm> {
         self.covariance.terms.iter().enumerate().map(|(index, term)| {
             let centres = term.map.apply(&self.centres);
-            // One term's view of the gaps in the data is enough.
+            // Only the first term checks how far a row is from the centres. One check is enough.
             let squared_reach = match term.kernel.shape() {
                 Shape::Radial(_) if index == 0 => squared_reach(
                     term.kernel,

@@ -68,7 +68,7 @@ pub(crate) fn without(
 
 /// Which of `targets` to leave out; nothing if none.
 fn find(inputs: &Matrix, targets: Vec<f64>, like: &Data) -> Result<Vec<bool>, FitError> {
-    // The mean and deviation would themselves be wild.
+    // Use percentiles, because outliers would distort the mean and the standard deviation.
     let median = percentile(targets.iter().copied(), 50);
     let spread = percentile(targets.iter().map(|target| (target - median).abs()), 80);
     if spread == 0.0 {

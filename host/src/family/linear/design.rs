@@ -76,7 +76,8 @@ impl<'a> DesignMatrix<'a> {
             if !self.has_intercept {
                 return Scaling::IDENTITY;
             }
-            // A standardised column sums to zero, so the held-out rows tell the others' mean.
+            // A standardised column sums to zero, so the mean of the other rows follows from the
+            // held-out ones.
             let left_out = held_out_inputs.col_as_slice(column);
             let mean = -left_out.iter().sum::<f64>() / rows;
             let variance = (squares - dot(left_out, left_out)) / rows - mean * mean;

@@ -107,7 +107,8 @@ impl ValidationPath {
         }
         let least = |end| (0..end).map(|at| self.loss(at, None)).fold(f64::INFINITY, f64::min);
         let (first, earlier, now) = (least(1), least(self.len() - PATIENCE), least(self.len()));
-        // While the gains are still growing, the walk has hardly begun.
+        // Go on while the recent gain is a large share of the whole gain: the search is still at
+        // its start.
         earlier - now <= (NEGLIGIBLE * now).min(0.1 * (first - now))
             && self.loss(self.len() - 1, None) >= now * (1.0 + rise)
     }

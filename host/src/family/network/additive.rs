@@ -79,7 +79,8 @@ impl Pruning for Pruner<'_, Additive<'_>> {
         let (inputs, targets) = (self.data.inputs.columns(), self.data.targets.columns());
         let shape = [(self.architecture.units, Activation::Tanh), (targets, Activation::Linear)];
         let net = Net::random(inputs, &shape, &mut self.data.rng(Stream::PrunedWeights(start)));
-        // With no penalty at all, a useless link would keep its random size, and be spared for it.
+        // With no penalty, a useless link would keep its random starting weight, and the adaptive
+        // lasso would then take it for a useful one.
         let faint = Penalty::Lasso(costs(&net, 0.05 / self.split.train.rows as f32, 0.0));
         let net = self.split.anneal(net, SCHEDULE.dense_steps, self.architecture.pace, &faint);
         PrunedNet::new(net, 0.0, self.split)

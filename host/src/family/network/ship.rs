@@ -69,7 +69,8 @@ pub fn autoencoder(
         peaks: &peaks[2..],
         linear_inputs: &[],
     };
-    // Training rows flatter the fit, and a few held-out ones can miss the tail.
+    // Take the larger limit: errors on training rows are too small, and a few held-out rows can
+    // miss the rare large ones.
     let errors = [&found.errors[..], &squared_errors(net, rows.sample)];
     let error_limit = errors.map(percentile_99).into_iter().fold(0.0, f32::max).sqrt();
     let factors: Vec<f32> = rows.scales.inputs.iter().map(|input| input.factor as f32).collect();

@@ -55,7 +55,8 @@ impl WidestNetwork {
             };
             bytes as isize <= limit.body_bytes(&training.inputs)
         };
-        // A device runs whole blocks of units quickest. Below two of them, one layer does better.
+        // A device is quickest on whole blocks of units. If two blocks do not fit, one layer does
+        // better than two.
         let blocks = (2..=2 * WIDEST / BLOCK).rev();
         let two = blocks.map(|blocks| vec![BLOCK * blocks.div_ceil(2), BLOCK * (blocks / 2)]);
         two.chain((1..2 * BLOCK).rev().map(|units| vec![units])).find(fits)
@@ -96,7 +97,7 @@ impl Family<'_> for WidestNetwork {
             return Ok(None);
         };
         self.activations = vec![draft.net.layers[0].activation];
-        // Weights that 16 bits cannot hold leave the room to other families.
+        // If the weights do not fit 16 bits, offer no model, so that another family wins.
         let fit = draft.ship(training, sample).ok();
         let refit = move |training: &Training| {
             let sample = all_rows(&training.piloted().augmented);

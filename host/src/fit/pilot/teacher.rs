@@ -114,7 +114,7 @@ impl Teacher {
         let mut augmented = Data::independent(inputs, targets, data.seed);
         let (plain, ranked) =
             rayon::join(|| augmented.in_batches(), || self.ranks.apply(&augmented).in_batches());
-        // A member that cannot even follow its own rows has no say.
+        // Leave out any member that fits even its own training rows badly.
         let limit =
             (FAR_BEHIND * self.errors.iter().copied().fold(f64::INFINITY, f64::min)).max(CLOSE_FIT);
         let members =

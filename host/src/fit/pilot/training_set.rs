@@ -17,7 +17,7 @@ use crate::math::surface::Surface;
 const MOST_ROWS: usize = 1 << 18;
 /// Of more inputs than this, only those that are most correlated with a target are looked at.
 const MOST_INPUTS: usize = 256;
-/// From this many rows on, they say more than a teacher would.
+/// With this many rows, a model learns more from the rows themselves than from a teacher.
 const SELF_TAUGHT_ROWS: usize = 16_384;
 
 /// Rows to learn from, prepared once for every family and size.
@@ -111,7 +111,7 @@ pub fn trial(data: &Data) -> Result<Option<(Vec<usize>, Matrix)>> {
     Ok(Some((fold.held_out, predicted)))
 }
 
-/// As many inputs as there are rows to tell apart, in ascending order.
+/// The inputs most correlated with a target, in ascending order. Fewer rows allow fewer inputs.
 fn most_promising(data: &Data) -> Vec<usize> {
     let most = (data.rows() / 4).clamp(32, MOST_INPUTS);
     if data.inputs.columns() <= most {

@@ -66,7 +66,7 @@ impl Tolerance {
         let yardsticks = outputs.map(|(output, own)| {
             match (self, [output.span.low, output.span.high].map(f64::from)) {
                 (Self::PercentOfReading(_), _) if own.is_relative => own,
-                // A range that ends at zero is taken as one that goes through it.
+                // Treat a range that ends at zero like one that changes sign.
                 (Self::PercentOfReading(_), [low, high]) if low * high == 0.0 => {
                     self.yardstick([low - high, high - low].into_iter())
                 }

@@ -89,7 +89,7 @@ impl TrialCentre {
                 for bump in flat_mut(bumps) {
                     *bump = *bump * *bump - mean;
                 }
-                // The 1 keeps a bump on a single row from looking worth much.
+                // Adding 1 keeps a bump that covers a single row from seeming valuable.
                 let weight = dot(bumps, bumps) + 1.0;
                 for (height, errors) in heights.iter_mut().zip(errors) {
                     *height = -dot(bumps, errors.as_flattened()) / weight;

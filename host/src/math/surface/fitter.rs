@@ -109,7 +109,8 @@ impl<'a> Fitter<'a> {
                 );
             let axis = relevance.axes.remove_cheapest(usize::MAX).filter(|_| size.axes > 1).map(
                 |removal| {
-                    // Below one centre, an axis is worth what it frees for the first.
+                    // If not even one centre fits, judge an axis by the room that its removal makes
+                    // for the first.
                     let freed = Size { axes: size.axes - 1, ..size.clone() };
                     let rate = match room >= 1.0 {
                         true => rate(removal.cost, freed),

@@ -85,7 +85,8 @@ impl Parts<'_> {
             return sample.write(row);
         }
 
-        // An input that had one value at the last refit, or before the first, goes by its span.
+        // An input that was constant at the last refit is scaled by its range, as is every input
+        // before the first refit.
         for ((used, &fitted), span) in point.iter_mut().zip(&*metric).zip(&*spans) {
             let spanned = if span.high > span.low { 4.0 / (span.high - span.low) } else { 0.0 };
             *used = if fitted > 0.0 { fitted } else { spanned };

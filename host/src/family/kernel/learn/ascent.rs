@@ -52,7 +52,8 @@ impl Ascent {
         tick: &(dyn Fn() + Sync),
     ) -> Result<(), FitError> {
         let (mut rng, paces) = (data.rng(Stream::KernelBlocks), parameters.paces());
-        // Short memories, since the gradient's scale changes a hundredfold on the way.
+        // Adam's averages decay quickly, because the gradient's scale changes a hundredfold during
+        // the search.
         let mut adam = Optimiser::new(
             Method::Adam { momentum: 0.8, decay: 0.95 },
             vec![[0.0; 2]; paces.len()],

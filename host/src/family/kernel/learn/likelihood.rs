@@ -128,7 +128,8 @@ fn log_slope<T: Float>(radial: Radial, lanes: &mut [T; LANES]) {
     let number = T::from_f32;
     match radial {
         Radial::Gaussian => lanes.fill(-T::ONE),
-        // The cusp has no slope; coinciding points then get a finite one times a zero difference.
+        // The slope is undefined at distance 0. The small constant keeps it finite, and it is then
+        // multiplied by a difference of zero.
         Radial::Laplace => {
             lanes.iter_mut().for_each(|lane| *lane = -T::ONE / Real::sqrt(*lane + number(1e-12)))
         }

@@ -148,7 +148,7 @@ impl LearnedKernel {
                     error if error < CLEAR_GAIN * self.error => {
                         (self.lambda_factor, self.error) = (factor, error)
                     }
-                    // Well below the noise, λ changes nothing; look on.
+                    // A λ far below the noise changes almost nothing, so keep searching.
                     error if error < self.error && stride > 1.0 => {}
                     _ => break,
                 }

@@ -46,7 +46,8 @@ pub(super) fn fit(
     let steps = (MOST_WORK / (merged.rows() as f64).powi(2)).clamp(1e3, 1e5) as u32;
     let (lambda, effort) = match given_lambda(job.options) {
         Some(lambda) => (lambda, Convergence { tolerance: EXACT, steps }),
-        // As closely as on the folds: stopping short is part of what they scored.
+        // Solve only as precisely as on the folds, because their scores include the effect of
+        // stopping early.
         None => (
             choose(job, penalty, data, covariance)?.strength * zeroing_lambda(penalty, &merged),
             SEARCH,
