@@ -75,7 +75,7 @@ impl Tolerance {
             outputs.zip(model.schema().target_origins()).map(|((output, own), origin)| {
                 match (self, [output.span.low, output.span.high].map(f64::from)) {
                     (Self::PercentOfReading(_), _) if own.is_relative => own,
-                    // A range that ends at zero is taken as one that goes through it.
+                    // Treat a range that ends at zero like one that changes sign.
                     (Self::PercentOfReading(_), [low, high]) if low * high == 0.0 => {
                         self.yardstick([low - high, high - low].into_iter(), origin)
                     }
