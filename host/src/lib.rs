@@ -17,6 +17,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// Some items of the lower layers serve only these two. The default build still finds dead code.
+#![cfg_attr(not(all(feature = "report", feature = "simulate")), allow(dead_code))]
+
 // The layers, from the ground up. Each imports only from those before it: see docs/code-map.md.
 mod text;
 
