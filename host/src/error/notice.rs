@@ -24,6 +24,8 @@ pub enum Notice {
     TooFewPoints { points: usize },
     HeldOutInBlocks,
     Outliers { rows: Vec<usize> },
+    Confounded { names: Vec<String>, reading: String },
+    TooManyDecades { name: String },
     Glitches { rows: Vec<usize> },
     OnlyALineIsMonotone { most_inputs: usize },
 
@@ -90,6 +92,20 @@ impl fmt::Display for Notice {
             Self::Outliers { rows } => {
                 write!(f, "the fit and its error leave out gross outliers ({})", some_rows(rows))
             }
+            Self::Confounded { names, reading } => write!(
+                f,
+                "{} moved along with {} in this run, so their effects cannot be told apart. To \
+                 correct for it, measure each set point at several of its values. If it is the \
+                 sensor's reading, name it alone in {Inputs}",
+                left_out(names),
+                quoted(reading)
+            ),
+            Self::TooManyDecades { name } => write!(
+                f,
+                "{} spans more than six decades, and a model resolves only the top six. To cover \
+                 them all, train on its logarithm",
+                quoted(name)
+            ),
             Self::Glitches { rows } => write!(
                 f,
                 "an input has a glitch: a value far beyond all its other values. Such rows are \

@@ -101,8 +101,8 @@ pub enum TrainError {
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum Obstacle {
     #[error(
-        "The cause is noise in the readings. Allow that error, or average more readings for each \
-         row"
+        "The cause is noise: rows with much the same inputs have different targets. Allow that \
+         error, average more readings for each row, or check whether the sensor saturates"
     )]
     Noise,
     #[error(

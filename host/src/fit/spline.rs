@@ -39,20 +39,26 @@ pub(crate) struct Values<'a> {
     pub negligible: &'a [f64],
     /// The range that each input may take.
     pub ranges: &'a [[f64; 2]],
+    pub is_noisy: bool,
 }
 
 impl Values<'_> {
-    /// These values on the grids of their inputs and their output, free of noise and of trends.
+    /// These values on the grids of their inputs and their output, with no trends.
     pub fn samples(&self, inputs: &[Grid], output: Grid) -> Samples {
         let code = |input: usize, value: f64| f64::from(inputs[input].scale(value as f32));
         let step = Affine::of(output).step;
+        // Rounding alone may cost a few codes. Noisy rows keep their proportions all the same.
+        let least = if self.is_noisy { 1e-6 } else { 4.0 };
         Samples {
             inputs: Matrix::from_fn(self.inputs.rows(), inputs.len(), |row, input| {
                 code(input, self.inputs[(row, input)])
             }),
             targets: self.targets.iter().map(|target| target / step).collect(),
-            // Rounding alone may cost a few codes.
-            weights: self.negligible.iter().map(|error| (error / step).max(4.0).recip()).collect(),
+            weights: self
+                .negligible
+                .iter()
+                .map(|error| (error / step).max(least).recip())
+                .collect(),
             ranges: self
                 .ranges
                 .iter()
@@ -60,7 +66,7 @@ impl Values<'_> {
                 .map(|(input, range)| range.map(|end| code(input, end)))
                 .collect(),
             trends: vec![0.0; inputs.len()],
-            is_noisy: false,
+            is_noisy: self.is_noisy,
         }
     }
 }

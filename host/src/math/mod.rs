@@ -18,5 +18,6 @@ pub(crate) mod transform;
 pub use matrix::Matrix;
 pub(crate) use search::{LogGrid, lowest};
 pub(crate) use statistics::{
-    PairedDifference, Quantiles, correlation, order_statistic, percentile, range, summaries,
+    PairedDifference, Quantiles, correlation, last_digit, order_statistic, percentile, range,
+    summaries,
 };

@@ -102,3 +102,13 @@ mod tests {
         assert_eq!(quantiles.at(75, 100), percentile(values.into_iter(), 75));
     }
 }
+
+/// The place of the last digit of `values`, as a share of their range. It is 0 if they have many.
+pub(crate) fn last_digit(values: impl Iterator<Item = f64> + Clone) -> f64 {
+    let [low, high] = range(values.clone());
+    let steps = (0..7).map(|digits| 10_f64.powf((high - low).log10().floor() - f64::from(digits)));
+    let divides = |step: &f64| {
+        values.clone().all(|value| (value / step - (value / step).round()).abs() < 1e-4)
+    };
+    steps.into_iter().find(divides).map_or(0.0, |step| step / (high - low))
+}

@@ -84,6 +84,7 @@ impl Logarithm {
             targets: &targets,
             negligible: &[precision; PROBES],
             ranges: &[self.range],
+            is_noisy: false,
         };
         Some(StageCurve { grid, spline: rising(&values, [grid, Stage::INNER], bytes)? })
     }
@@ -95,7 +96,13 @@ impl Logarithm {
             targets.iter().map(|&target| precision / self.scale.apply(target).1).collect();
         let inputs = &Matrix::new(1, images().collect());
         let (values, grid) = (
-            Values { inputs, targets: &targets, negligible: &negligible, ranges: &[[-1.0, 1.0]] },
+            Values {
+                inputs,
+                targets: &targets,
+                negligible: &negligible,
+                ranges: &[[-1.0, 1.0]],
+                is_noisy: false,
+            },
             output_grid(self.range),
         );
         Some(StageCurve { grid, spline: rising(&values, [Stage::INNER, grid], bytes)? })

@@ -68,8 +68,9 @@ impl Stages {
     pub fn errors_grow(data: &Data, relative: &[Yardstick]) -> Result<Vec<bool>> {
         /// A relative error that is typical of an instrument, and not of a survey.
         const CLOSE: f64 = 0.1;
-        let (logarithms, data) = (Self::choose(data, relative, false)?, &data.sample(TRIAL_ROWS));
-        let trials = logarithms.trial(data)?.zip(Self::default().trial(data)?);
+        let (logarithms, data) = (Self::choose(data, relative, true)?, &data.sample(TRIAL_ROWS));
+        let plain = Self { targets: Vec::new(), ..logarithms.clone() };
+        let trials = logarithms.trial(data)?.zip(plain.trial(data)?);
         let grows = |(target, &yardstick): (usize, &Yardstick)| {
             let error = |errors: &Errors| errors.of_target(target).score(&[yardstick]);
             yardstick.is_relative

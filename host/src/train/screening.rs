@@ -40,6 +40,18 @@ impl Screened {
         if job.options.monotone.is_empty() && !remove(&mut inputs, &rows.bystanders()).is_empty() {
             rows = data(&kept, &inputs);
         }
+        let names = job.schema.input_names();
+        let confounded = rows.confounded().filter(|_| job.options.monotone.is_empty()).map(
+            |(reading, others)| {
+                let reading = names[inputs[reading]].clone();
+                let names = remove(&mut inputs, &others)
+                    .into_iter()
+                    .map(|input| names[input].clone())
+                    .collect();
+                rows = data(&kept, &inputs);
+                Notice::Confounded { names, reading }
+            },
+        );
         let outliers = remove(&mut kept, &wild_rows(job, &rows)?);
         if !outliers.is_empty() {
             rows = data(&kept, &inputs);
@@ -47,6 +59,7 @@ impl Screened {
         let mut left_out = [&glitches[..], &outliers].concat();
         left_out.sort_unstable();
         let notices = [
+            confounded,
             (!glitches.is_empty()).then_some(Notice::Glitches { rows: glitches }),
             (!outliers.is_empty()).then_some(Notice::Outliers { rows: outliers }),
         ];

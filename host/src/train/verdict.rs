@@ -51,6 +51,12 @@ pub(super) fn ship(task: &Task<'_>, Outcome { mut fit, held_out }: Outcome) -> R
             && rows.inputs.columns() > Curve::MOST_INPUTS)
             .then_some(Notice::OnlyALineIsMonotone { most_inputs: Curve::MOST_INPUTS }),
     ];
+    let targets = summaries(&rows.targets).zip(&task.yardsticks).zip(schema.target_names());
+    let too_wide = targets.filter_map(|((target, yardstick), name)| {
+        let is_too_wide =
+            yardstick.is_relative && target.high.max(-target.low) > 2e6 * yardstick.floor;
+        is_too_wide.then_some(Notice::TooManyDecades { name })
+    });
     let set_points = set_points(task, &fit)?;
     if fit.sections.has_stages() && fit.findings.coefficients.take().is_some() {
         // A line's equation is in the logarithms, and would mislead.
@@ -74,7 +80,7 @@ pub(super) fn ship(task: &Task<'_>, Outcome { mut fit, held_out }: Outcome) -> R
         set_points,
         ..fit.findings
     };
-    let notices = notices.into_iter().flatten().chain(fit.notices).collect();
+    let notices = notices.into_iter().flatten().chain(too_wide).chain(fit.notices).collect();
     Ok(Trained {
         model,
         held_out: scores,

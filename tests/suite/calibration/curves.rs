@@ -179,3 +179,22 @@ fn a_zero_point_does_not_hide_the_decades_above_it() {
         worst_by(&trained.model, &sweep(steps(0.0, 9.2, 99).map(f64::exp), law), f64::abs) < 0.02
     );
 }
+
+#[test]
+fn wobble_among_crowded_points_does_not_bow_a_long_gap() {
+    let points = Matrix::new(2, vec![1000.3, 0.0, 1042.1, 10.0, 1078.2, 20.0, 5000.4, 1000.0]);
+    let model = fit(&points, "");
+    assert!(worst(&model, &points) < 0.1);
+    assert!(worst(&model, &sweep(steps(0.0, 1000.0, 99), |grams| 1000.0 + 4.0 * grams)) < 20.0);
+}
+
+#[test]
+fn a_noisy_sweep_over_decades_is_right_at_the_bottom_too() {
+    let rows = |noise: f64| {
+        sampled(300, 3, |rng| {
+            let x = 1e4_f64.powf(rng.random());
+            [x, 5.0 * x.powf(1.2) * (1.0 + noise * rng.random_range(-1.0..1.0))]
+        })
+    };
+    assert!(worst_by(&fit(&rows(0.01), ""), &rows(0.0), f64::abs) < 0.02);
+}

@@ -138,3 +138,23 @@ fn a_round_set_point_is_no_marker_for_a_missing_reading() {
         repeated(&sweep(steps(-100.0, 900.0, 11), |celsius| 0.04 * celsius), 5, &[0.01, 0.0], 10);
     assert_eq!(Sandbox::new().write("run.csv", csv_text(&rows)).json("train run.csv")["rows"], 55);
 }
+
+#[test]
+fn whole_volts_are_set_points() {
+    let law = |volts: f64| 100.0 * (volts / 3.0).sin();
+    let rows = |count| Matrix::new(2, steps(0.0, 10.0, count).flat_map(|x| [x, law(x)]).collect());
+    assert!(worst(&fit(&repeated(&rows(11), 10, &[0.0, 0.1], 11), ""), &rows(99)) < 0.15);
+}
+
+#[test]
+fn a_room_that_warms_up_is_not_taken_for_the_sensor() {
+    for (count, times, limit) in [(2, 20, 11.0), (3, 1, 4.0), (3, 20, 4.0), (8, 1, 0.1)] {
+        let run = steps(0.0, 60.0, count).flat_map(|c| [21.0 + c / 40.0, thermistor(c), c]);
+        let rows = repeated(&Matrix::new(3, run.collect()), times, &[0.02, 0.5, 0.0], 12);
+        let (trained, later) =
+            (trained(&rows, ""), steps(0.0, 60.0, 99).flat_map(|c| [21.5, thermistor(c), c]));
+        assert!(trained.notices[0].to_string().contains("moved along with \"x2\""), "{count}");
+        assert!(worst(&trained.model, &Matrix::new(3, later.collect())) < limit, "{count}");
+        assert!(rmse(&fit(&rows, "--model linear"), &rows) < 3.0);
+    }
+}

@@ -5,6 +5,7 @@
 
 mod bystanders;
 mod clusters;
+mod confounded;
 mod means;
 
 pub(crate) use means::Means;
@@ -67,9 +68,7 @@ impl SetPoints {
     fn search(data: &Data) -> Option<Self> {
         let (inputs, targets) = (&data.inputs, &data.targets);
         let varies = |matrix: &Matrix| matrix.iter_rows().any(|row| row != matrix.row(0));
-        if !varies(inputs)
-            || !varies(targets)
-            || (0..inputs.columns()).all(|j| counts_up(inputs, j))
+        if !varies(inputs) || !varies(targets) || (0..inputs.columns()).all(|j| is_gear(inputs, j))
         {
             return None;
         }
@@ -131,8 +130,15 @@ fn are_apart(matrix: &Matrix, a: &[usize], b: &[usize], share: f64) -> bool {
     })
 }
 
-/// Whether a column takes every integer of a short range, as a gear or a rating does. Nothing lies
-/// between such values.
+/// Whether an input counts from 1 to a few, so that nothing lies between its values. Whole volts or
+/// millimetres start at 0, or go further.
+fn is_gear(inputs: &Matrix, input: usize) -> bool {
+    const MOST_GEARS: f64 = 8.0;
+    let [low, high] = range(inputs.column(input));
+    low == 1.0 && high <= MOST_GEARS && counts_up(inputs, input)
+}
+
+/// Whether a column takes every integer of a short range, as a rating does.
 fn counts_up(matrix: &Matrix, column: usize) -> bool {
     let [low, high] = range(matrix.column(column));
     high - low < MOST_LEVELS as f64

@@ -237,6 +237,9 @@ impl Calibration {
     fn place(&self, probe: usize, schema: &Schema) -> String {
         let (points, name) = (&self.laws[0].0, quoted(&schema.target_names()[0]));
         let target = |value: f64| rounded(value + schema.target_origins()[0]);
+        if self.probes.columns() == 1 && !points.is_invertible {
+            return schema.place(self.probes.row(probe));
+        }
         if self.probes.columns() > 1 {
             return schema.place(self.means.inputs.row(self.nearest_point(probe)));
         }

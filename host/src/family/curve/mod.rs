@@ -19,7 +19,7 @@ use crate::data::{Data, Trend, Yardstick, is_sparse};
 use crate::error::Result;
 use crate::fit::spline::{Values, encode, input_grid, output_grid};
 use crate::fit::{Candidate, Family, Fit, SizeLimit, Training};
-use crate::math::spline::{Ladder, Samples, Spline};
+use crate::math::spline::{Ladder, Spline};
 use crate::math::{Matrix, range};
 
 /// What a curve must do.
@@ -133,11 +133,9 @@ impl Splines {
                     targets: &guide.targets,
                     negligible,
                     ranges: &ranges,
-                };
-                let mut samples = Samples {
                     is_noisy: calibration.is_none(),
-                    ..values.samples(&input_grids, grid)
                 };
+                let mut samples = values.samples(&input_grids, grid);
                 demands
                     .trends
                     .iter()

@@ -66,7 +66,11 @@ impl TargetFitter<'_> {
         let at = |position| StoppingPoint { position, ..StoppingPoint::default() };
         Ok(match self.request.goal {
             StoppingRule::Given(value) => at(value / plans[0].position_unit(rows).1),
-            StoppingRule::Chosen(_) if rows < super::FEWEST_ROWS_TO_TUNE => {
+            StoppingRule::Chosen(rule)
+                if rows < super::FEWEST_ROWS_TO_TUNE
+                    || (self.folds.is_empty()
+                        && matches!(rule, LambdaRule::Cv | LambdaRule::Convex)) =>
+            {
                 let (plan, last) = (plans.len() - 1, &plans[plans.len() - 1]);
                 let end =
                     last.positions(&self.all)?.pop().filter(|_| !matches!(last, PathMethod::Ridge));

@@ -39,7 +39,10 @@ pub(super) struct Law {
 impl Law {
     /// The law of `points` at `probes`, which have the same columns.
     pub fn infer(points: &Points, probes: &Matrix, rng: &mut impl Rng) -> Option<Self> {
-        let law = Self::average(points, probes, rng)?;
+        let mut law = Self::average(points, probes, rng)?;
+        if points.inputs.columns() == 1 && !points.show_their_error() && !points.is_repeated {
+            law.bend_through(points, probes.as_slice());
+        }
         if !points.is_table {
             return Some(law);
         }
@@ -48,6 +51,26 @@ impl Law {
         readings.is_table = false;
         let Self { draws, noise, .. } = Self::average(&readings, probes, rng)?;
         Some(Self { draws, noise, ..law })
+    }
+
+    /// Makes a curve meet a handful of `points`, but for a trace. What it took for noise is spread
+    /// evenly over the gaps beside each point, and so cannot bow a long gap further on.
+    fn bend_through(&mut self, points: &Points, probes: &[f64]) {
+        const TRACE: f64 = 5e-5;
+        let ([low, high], last) = (points.target_range, probes.len() - 1);
+        let misses = points.inputs.column(0).zip(&points.targets).map(|(reading, target)| {
+            let probe = probes.partition_point(|&probe| (probe as f32) < reading as f32).min(last);
+            let (miss, trace) =
+                (target - self.targets[probe], TRACE * (high - low).min(10.0 * target.abs()));
+            (probe, miss - miss.clamp(-trace, trace))
+        });
+        let misses: Vec<(usize, f64)> = misses.collect();
+        for &[(start, first), (end, second)] in misses.array_windows() {
+            for probe in start..end + usize::from(end == last && start < end) {
+                let share = (probes[probe] - probes[start]) / (probes[end] - probes[start]);
+                self.targets[probe] += first + share * (second - first);
+            }
+        }
     }
 
     fn average(points: &Points, probes: &Matrix, rng: &mut impl Rng) -> Option<Self> {

@@ -3,7 +3,7 @@
 use smolfit_core::vector::dot;
 
 use crate::math::linalg::least_squares;
-use crate::math::{Matrix, correlation, range, summaries};
+use crate::math::{Matrix, correlation, last_digit, range, summaries};
 
 /// Numbers whose last digit is over this share of their range may be a table to follow.
 const ROUND: f64 = 1e-3;
@@ -81,7 +81,7 @@ impl Points {
         }
         if points.show_their_error() && !points.is_repeated {
             // The rounder column was set, and is exact.
-            let shares = [step(inputs.column(0)), step(targets.iter().copied())];
+            let shares = [last_digit(inputs.column(0)), last_digit(targets.iter().copied())];
             points.is_table =
                 inputs.columns() == 1 && points.is_invertible && shares[0].min(shares[1]) > ROUND;
             let read = usize::from(shares[1] < shares[0]);
@@ -108,11 +108,16 @@ impl Points {
 
     /// Whether there are settings enough to tell how the curve runs between them.
     pub fn show_their_error(&self) -> bool {
+        /// Nothing lies between the two values of such an input.
+        const CATEGORY: [f64; 2] = [0.0, 1.0];
         match &self.levels[..] {
             [points] => *points > 5,
             [reading, sides @ ..] => {
                 *reading > 3
-                    && sides.iter().all(|&side| side > 2)
+                    && sides
+                        .iter()
+                        .zip(&self.ranges[1..])
+                        .all(|(&side, &range)| side > 2 || range == CATEGORY)
                     && self.len() > 5 * self.levels.len()
             }
             [] => false,
@@ -200,16 +205,6 @@ fn end_gaps(values: impl Iterator<Item = f64> + Clone) -> [f64; 2] {
         range(values.clone().filter(|&value| value > low))[0] - low,
         high - range(values.filter(|&value| value < high))[1],
     ]
-}
-
-/// The place of the last digit of `values`, as a share of their range. It is 0 if they have many.
-fn step(values: impl Iterator<Item = f64> + Clone) -> f64 {
-    let [low, high] = range(values.clone());
-    let steps = (0..7).map(|digits| 10_f64.powf((high - low).log10().floor() - f64::from(digits)));
-    let divides = |step: &f64| {
-        values.clone().all(|value| (value / step - (value / step).round()).abs() < 1e-4)
-    };
-    steps.into_iter().find(divides).map_or(0.0, |step| step / (high - low))
 }
 
 /// The number of `values` that differ clearly, as a share of their range or of their size.

@@ -132,10 +132,12 @@ impl Noise {
 /// the law `is_plain` and needs nothing but noise.
 fn most_noise(points: &Points, is_plain: bool) -> f64 {
     let spare = points.len().saturating_sub(3 + 2 * points.inputs.columns()).min(64) as i32;
-    let [slowly, quickly] = [1.35, 12.0].map(|growth: f64| (6e-4 * growth.powi(spare)).min(1.0));
+    let slowly = (6e-4 * 1.35_f64.powi(spare)).min(1.0);
+    let quickly = if spare == 0 { 1.5e-3 } else { (0.04 * 5_f64.powi(spare - 1)).min(1.0) };
     match (points.is_table, is_plain) {
-        (false, _) => quickly,
-        (true, true) => quickly.min(slowly.max(0.03)),
+        (false, false) => quickly,
+        (false, true) => quickly.max(0.01),
+        (true, true) => slowly.max(0.03),
         (true, false) => slowly,
     }
 }
