@@ -89,6 +89,16 @@ pub(crate) fn correlation(
     a.zip(b).map(|(a, b)| scalings[0].apply(a) * scalings[1].apply(b)).sum::<f64>() / count as f64
 }
 
+/// The place of the last digit of `values`, as a share of their range. It is 0 if they have many.
+pub(crate) fn last_digit(values: impl Iterator<Item = f64> + Clone) -> f64 {
+    let [low, high] = range(values.clone());
+    let steps = (0..7).map(|digits| 10_f64.powf((high - low).log10().floor() - f64::from(digits)));
+    let divides = |step: &f64| {
+        values.clone().all(|value| (value / step - (value / step).round()).abs() < 1e-4)
+    };
+    steps.into_iter().find(divides).map_or(0.0, |step| step / (high - low))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -101,14 +111,4 @@ mod tests {
         assert_eq!(quantiles.share_below(1.0), 0.3);
         assert_eq!(quantiles.at(75, 100), percentile(values.into_iter(), 75));
     }
-}
-
-/// The place of the last digit of `values`, as a share of their range. It is 0 if they have many.
-pub(crate) fn last_digit(values: impl Iterator<Item = f64> + Clone) -> f64 {
-    let [low, high] = range(values.clone());
-    let steps = (0..7).map(|digits| 10_f64.powf((high - low).log10().floor() - f64::from(digits)));
-    let divides = |step: &f64| {
-        values.clone().all(|value| (value / step - (value / step).round()).abs() < 1e-4)
-    };
-    steps.into_iter().find(divides).map_or(0.0, |step| step / (high - low))
 }
