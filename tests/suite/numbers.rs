@@ -50,7 +50,8 @@ fn units_and_offsets_of_an_input_change_nothing() {
 
 #[test]
 fn identical_columns_and_more_inputs_than_rows_are_fitted() {
-    assert_close(&[at(&fit(&line(20, |x| vec![x, x, x * x]), ""), &[7.5, 7.5])], &[56.25], 0.2);
+    let twins = fit(&line(20, |x| vec![x, x, x * x]), "");
+    assert_close(&predictions(&twins, &Matrix::new(2, vec![7.5, 7.5])), &[56.25], 0.2);
     let wide = line(6, |x| (1..=20).map(|k| (x * f64::from(k)).sin() + x).chain([x]).collect());
     assert!(rmse(&fit(&wide, ""), &wide) < 1.0);
 }

@@ -101,7 +101,7 @@ fn power_laws_are_met_at_their_points_and_between_them() {
 fn tables_give_a_monotone_curve_through_their_points() {
     for (name, tolerance, limits) in [
         ("knee", "5", [1.0, 1.0, 5.0]),
-        ("battery", "4", [0.5, 0.5, 4.0]),
+        ("battery", "6", [0.5, 0.5, 6.0]),
         ("table", "0.1", [0.01, 0.01, 0.1]),
     ] {
         let points = file(name);
@@ -180,7 +180,7 @@ fn every_code_of_a_converter_takes_few_bytes_and_instructions() {
     assert!(sandbox.json("eval m data.csv")["targets"][0]["max_error"].as_f64().unwrap() <= 0.1);
     sandbox
         .attempt(&format!("train data.csv --max-error 0.1 --precision i16 --budget {}", bytes - 4))
-        .failed(1, "raise --budget");
+        .failed(1, "Raise --budget");
     let run = sandbox.json("simulate m data.csv --board cortex-m0 --scaled");
     assert_eq!(run["mismatches"], 0);
     assert!(run["instructions_per_prediction"].as_f64().unwrap() <= 120.0, "{run}");

@@ -87,7 +87,7 @@ fn a_refusal_names_its_cause() {
     assert!(refusal(&sparse, "--max-error 0.02").contains("where \"y\" is 25 and 70"));
     assert!(
         refusal(&sweep(steps(0.0, 90.0, 500), thermistor), "--max-error 0.001 --budget 140")
-            .contains("raise `budget`")
+            .contains("Raise `budget`")
     );
 }
 

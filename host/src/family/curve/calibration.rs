@@ -17,7 +17,7 @@ use crate::text::{quoted, rounded};
 
 /// Real laws stray further than the hypotheses allow. On simulated sensors, this factor makes a
 /// 90% interval hold four fifths of the curve in 19 cases of 20.
-const INFLATION: f64 = 1.4;
+const INFLATION: f64 = 1.15;
 /// The wildest curves, this percentage of them, have no say in the error.
 const WILD: usize = 10;
 /// A spline may be this share of the doubt off its law at worst, which adds about 1% to the error.
