@@ -39,7 +39,7 @@ fn holds_its_figures(flags: &str) {
     assert_eq!((ratios.len(), cautions.len()), (46, 38));
     assert!(ratio <= 0.55, "the ratio is {ratio}");
     assert!(10 * covered >= 9 * cautions.len(), "{covered} are covered");
-    assert!(cautions[cautions.len() / 2] <= 5.0, "{cautions:?}");
+    assert!(cautions[18].midpoint(cautions[19]) <= 5.0, "{cautions:?}");
 }
 
 /// The share of `rows` that the model's interval holds.

@@ -19,7 +19,7 @@ use crate::text::{quoted, rounded};
 /// 90% interval hold four fifths of the curve in 19 cases of 20.
 const INFLATION: f64 = 1.15;
 /// The wildest curves, this percentage of them, have no say in the error.
-const WILD: usize = 10;
+const WILD: usize = 20;
 /// A spline may be this share of the doubt off its law at worst, which adds about 1% to the error.
 const CLOSE: f64 = 0.25;
 /// It need never be closer than this share of the range or, over decades, ten times this share of

@@ -113,12 +113,11 @@ impl Points {
         match &self.levels[..] {
             [points] => *points > 5,
             [reading, sides @ ..] => {
+                let sides =
+                    sides.iter().zip(&self.ranges[1..]).filter(|(_, range)| **range != CATEGORY);
                 *reading > 3
-                    && sides
-                        .iter()
-                        .zip(&self.ranges[1..])
-                        .all(|(&side, &range)| side > 2 || range == CATEGORY)
-                    && self.len() > 5 * self.levels.len()
+                    && sides.clone().all(|(&side, _)| side > 2)
+                    && self.len() > 5 * (1 + sides.count())
             }
             [] => false,
         }
