@@ -13,7 +13,6 @@ use smolfit_core::model::{
 use smolfit_core::rows::Rows;
 use smolfit_core::scaling::Scaling;
 use smolfit_core::{Coverage, Model, ModelError, PredictError};
-use smolfit_tests::splines::stored;
 use smolfit_tests::*;
 use zerocopy::IntoBytes;
 
@@ -47,14 +46,23 @@ fn a_stored_model_opens_whole_and_predicts_the_same_bits() {
     assert!(model.core().envelope().outputs[0].interval().is_some());
 }
 
-/// The first release wrote `predictions-v1.jsonl`: for each stored model, rows of inputs, and the
-/// bits of its outputs and whether they are in range.
+/// The release that brought each format wrote its `predictions` file: for each stored model, rows of
+/// inputs, and the bits of its outputs and whether they are in range.
 #[test]
 fn every_stored_model_gives_the_bits_of_the_release_that_wrote_it() {
-    let lines = include_str!("../stored/predictions-v1.jsonl").lines();
-    let cases: Vec<Value> = lines.map(|line| serde_json::from_str(line).unwrap()).collect();
+    gives_the_same_bits(1, include_str!("../stored/predictions-v1.jsonl"));
+    gives_the_same_bits(2, include_str!("../stored/predictions-v2.jsonl"));
+}
+
+fn gives_the_same_bits(version: u8, predictions: &str) {
+    let (folder, ending) =
+        (concat!(env!("CARGO_MANIFEST_DIR"), "/stored"), format!("-v{version}.smol"));
+    let cases: Vec<Value> =
+        predictions.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     for case in &cases {
-        let model = stored(case["model"].as_str().unwrap());
+        let model =
+            smolfit::Model::open(format!("{folder}/{}{ending}", case["model"].as_str().unwrap()))
+                .unwrap();
         let inputs: Vec<Vec<f32>> = serde_json::from_value(case["inputs"].clone()).unwrap();
         let predictions = model.predict_rows(&Matrix::new(inputs[0].len(), inputs.concat()));
         let bits = predictions.outputs.map(f32::to_bits);
@@ -62,8 +70,8 @@ fn every_stored_model_gives_the_bits_of_the_release_that_wrote_it() {
         assert_eq!(json!(Vec::from_iter(bits.iter_rows())), case["bits"], "{}", case["model"]);
         assert_eq!(json!(Vec::from_iter(in_range)), case["in_range"], "{}", case["model"]);
     }
-    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/stored")).unwrap();
-    let is_model = |name: String| name.ends_with("-v1.smol");
+    let files = std::fs::read_dir(folder).unwrap();
+    let is_model = |name: String| name.ends_with(&ending);
     let models =
         files.filter(|file| is_model(file.as_ref().unwrap().file_name().display().to_string()));
     assert_eq!(models.count(), cases.len());
