@@ -5,6 +5,8 @@ mod board;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     board::main()?;
-    println!("cargo::rustc-link-arg=-Tdefmt.x");
+    if std::env::var_os("CARGO_FEATURE_LOG").is_some() {
+        println!("cargo::rustc-link-arg=-Tdefmt.x");
+    }
     Ok(())
 }

@@ -39,7 +39,7 @@ const HOST: Layers = Layers {
 
 const CORE: Layers = Layers {
     sources: "core/src",
-    rows: &[&["math"], &["model"], &["solve"], &["learn"], &["storage"]],
+    rows: &[&["math"], &["model"], &["solve"], &["learn"], &["storage", "sources"]],
     kept_apart: &[],
     confined: &[("nalgebra", "learn"), ("sequential_storage", "storage")],
 };

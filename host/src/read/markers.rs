@@ -57,5 +57,6 @@ fn is_varied(mut values: impl Iterator<Item = f64>) -> bool {
 fn is_a_step(values: impl Iterator<Item = f64>, gap: f64) -> bool {
     let mut values: Vec<f64> = values.collect();
     values.sort_by(f64::total_cmp);
-    values.array_windows().filter(|[a, b]| b - a > gap / 2.5).count() >= 3
+    let steps = values.array_windows().map(|[a, b]| b - a).filter(|&step| step > gap / 2.5);
+    steps.clone().count() >= 3 && steps.sum::<f64>() > 0.7 * (values[values.len() - 1] - values[0])
 }

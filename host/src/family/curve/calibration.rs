@@ -123,7 +123,7 @@ impl Calibration {
     }
 
     /// The errors of `fit` on each of the curves that the points allow, the mildest first.
-    fn on_each_curve(&self, fit: &Fit, yardsticks: &[Yardstick]) -> Result<Vec<(usize, Errors)>> {
+    fn on_each_curve(&self, fit: &Fit, yardsticks: &[Yardstick]) -> Result<Vec<Errors>> {
         let departures = self.departures(fit)?;
         let count = self.laws.iter().map(|(_, law)| law.draws.rows()).min().unwrap_or(0);
         let curves = (0..count).map(|curve| {
@@ -131,11 +131,11 @@ impl Calibration {
                 let (law, probe) = (&self.laws[target].1, self.inside[at]);
                 law.targets[probe] + INFLATION * (law.draws[(curve, probe)] - law.targets[probe])
             });
-            (curve, Errors { measured, ..departures.clone() })
+            Errors { measured, ..departures.clone() }
         });
         let mut curves: Vec<_> = curves.collect();
         // Numbers that are not negative are ordered as their bits are.
-        curves.sort_by_cached_key(|(_, errors)| errors.score(yardsticks).to_bits());
+        curves.sort_by_cached_key(|errors| errors.score(yardsticks).to_bits());
         curves.truncate(count - count * WILD / 100);
         Ok(curves)
     }
@@ -159,19 +159,21 @@ impl Calibration {
             steady[point].iter().map(|&row| miss(row, target)).sum::<f64>()
                 / steady[point].len() as f64
         });
+        let noises: Vec<Vec<&[f64]>> =
+            self.laws.iter().map(|(_, law)| law.credible_noise()).collect();
         let nearest: Vec<usize> =
             self.inside.iter().map(|&probe| self.nearest_point(probe)).collect();
-        let curves = self.on_each_curve(fit, yardsticks)?.into_iter().map(|(curve, mut errors)| {
+        let curves = self.on_each_curve(fit, yardsticks)?.into_iter().map(|mut errors| {
             for (at, &point) in nearest.iter().enumerate() {
                 let (count, row) = (
                     members[point].len() as f64,
                     members[point][rng.random_range(..members[point].len())],
                 );
-                for (target, (points, law)) in self.laws.iter().enumerate() {
+                for (target, (points, _)) in self.laws.iter().enumerate() {
                     // A reading scatters as those of the nearest set point do, and has its noise.
                     let scatter = (miss(row, target) - biases[(point, target)])
                         * (count / (count - 1.0).max(1.0)).sqrt();
-                    let noise = law.noise[(curve, points.places[point])]
+                    let noise = noises[target][at % noises[target].len()][points.places[point]]
                         * rng.sample::<f64, _>(StandardNormal);
                     errors.measured[(at, target)] += scatter + noise;
                 }
@@ -212,7 +214,7 @@ impl Calibration {
             between = self
                 .on_each_curve(fit, yardsticks)?
                 .iter()
-                .map(|(_, errors)| errors.worst(yardsticks))
+                .map(|errors| errors.worst(yardsticks))
                 .collect();
         }
         let typical = percentile(between.iter().map(|curve| curve.0), 50);

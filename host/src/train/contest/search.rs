@@ -121,7 +121,10 @@ impl Contest<'_> {
             .map(score)
             .fold(f64::INFINITY, f64::min);
         let budget = (budget < LARGEST_LIMIT).then_some(budget);
-        let obstacle = closest.miss.as_ref().map_or(Obstacle::Noise, |miss| miss.obstacle.clone());
+        // What stops the most accurate model is what stops them all.
+        let best =
+            self.entries.iter().min_by(|a, b| a.score.total_cmp(&b.score)).unwrap_or(closest);
+        let obstacle = best.miss.as_ref().map_or(Obstacle::Noise, |miss| miss.obstacle.clone());
         let lacks_room = match self.task.calibration {
             Some(_) => obstacle == Obstacle::Resolution,
             None => halved > STILL_FALLING * lowest_score(&self.entries),

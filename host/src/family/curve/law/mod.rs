@@ -33,7 +33,7 @@ pub(super) struct Law {
     /// A row for each of several curves that the points allow as well.
     pub draws: Matrix,
     /// For each of those, the deviation at each point of any noise that repeats do not show.
-    pub noise: Matrix,
+    noise: Matrix,
 }
 
 impl Law {
@@ -51,6 +51,15 @@ impl Law {
         readings.is_table = false;
         let Self { draws, noise, .. } = Self::average(&readings, probes, rng)?;
         Some(Self { draws, noise, ..law })
+    }
+
+    /// The rows of [`noise`](Self::noise), but for the noisiest twentieth.
+    pub fn credible_noise(&self) -> Vec<&[f64]> {
+        let mut rows: Vec<&[f64]> = self.noise.iter_rows().collect();
+        // Numbers that are not negative are ordered as their bits are.
+        rows.sort_by_cached_key(|row| row.iter().sum::<f64>().to_bits());
+        rows.truncate(rows.len() - rows.len() / 20);
+        rows
     }
 
     /// Makes a curve meet a handful of `points`, but for a trace. What it took for noise is spread
