@@ -51,8 +51,9 @@ fn noise_is_smoothed_and_counted() {
             2,
             steps(0.0, 1.0, count).flat_map(|x| [x, (1.0 + 2.0 * x).ln()]).collect(),
         );
-        let runs = [1, 2, 3, 4].map(|seed| trained(&repeated(&points, 1, &[0.0, 0.02], seed), ""));
-        let mean = |figure: &dyn Fn(&Trained) -> f64| runs.iter().map(figure).sum::<f64>() / 4.0;
+        let runs = [1, 2, 3, 4, 5, 6, 7, 8]
+            .map(|seed| trained(&repeated(&points, 1, &[0.0, 0.02], seed), ""));
+        let mean = |figure: &dyn Fn(&Trained) -> f64| runs.iter().map(figure).sum::<f64>() / 8.0;
         let (found, printed) =
             (mean(&|run| rmse(&run.model, &points)), mean(&|run| run.held_out[0].rmse));
         assert!(

@@ -22,6 +22,8 @@ use crate::math::{Matrix, percentile};
 
 /// The hypotheses that are averaged.
 const MEMBERS: usize = 96;
+/// More points than this show their noise, whatever the prior expects.
+const SHOWS_NOISE: usize = 24;
 
 /// The curve at some probes.
 #[derive(Clone, Debug)]
@@ -43,12 +45,12 @@ impl Law {
         if points.inputs.columns() == 1 && !points.show_their_error() && !points.is_repeated {
             law.bend_through(points, probes.as_slice());
         }
-        if !points.is_table {
+        if points.is_repeated || !points.show_their_error() || points.len() > SHOWS_NOISE {
             return Some(law);
         }
-        // The curve follows a table, but its error allows that the numbers were noisy readings.
+        // The curve trusts a few points, but its error allows that they were noisy readings.
         let mut readings = points.clone();
-        readings.is_table = false;
+        (readings.is_table, readings.may_be_rough) = (false, true);
         let Self { draws, noise, .. } = Self::average(&readings, probes, rng)?;
         Some(Self { draws, noise, ..law })
     }

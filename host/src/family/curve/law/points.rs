@@ -30,6 +30,8 @@ pub struct Points {
     pub is_invertible: bool,
     /// Whether they are round numbers that only rise or only fall, as in a data sheet.
     pub(super) is_table: bool,
+    /// Whether to expect the noise of single readings from a rough bench.
+    pub(super) may_be_rough: bool,
     /// With side inputs, a rough |d target / d reading| at each point. No hypothesis has a say in it.
     pub(super) slopes: Vec<f64>,
     /// The variances that come of writing the readings and the targets with few digits.
@@ -60,6 +62,7 @@ impl Points {
             sides: Matrix::default(),
             is_invertible: false,
             is_table: false,
+            may_be_rough: false,
             slopes: Vec::new(),
             rounding: [0.0; 2],
             end_gaps: [[f64::INFINITY; 2]; 2],

@@ -116,9 +116,20 @@ impl Hypothesis {
 impl Noise {
     fn new([size, kind]: [Draw; 2], points: &Points, is_plain: bool) -> Self {
         use NoiseKind::{Reading, Target, Transformed};
-        let size = if points.is_repeated { size.after(0.6) } else { Some(size) };
+        /// Single readings from a rough bench are off by about this much. Few points cannot show
+        /// that by themselves, so the prior must expect it.
+        const ROUGH: [f64; 2] = [3e-3, 6e-2];
+        let most = most_noise(points, is_plain);
+        let deviation = match size.after(0.6) {
+            Some(size) => size.between(4e-6, most),
+            None if points.is_repeated => 0.0,
+            None if points.may_be_rough && most > ROUGH[0] => {
+                Draw(size.0 / 0.6).between(ROUGH[0], most.min(ROUGH[1]))
+            }
+            None => Draw(size.0 / 0.6).between(4e-6, most),
+        };
         Self {
-            deviation: size.map_or(0.0, |size| size.between(4e-6, most_noise(points, is_plain))),
+            deviation,
             kind: match points.is_invertible {
                 true => kind.choose(&[(0.6, Reading), (0.2, Target)], Transformed),
                 false => kind.choose(&[(0.7, Target)], Transformed),
