@@ -179,7 +179,8 @@ def scores(page: Page) -> None:
     page.text(
         "The 46 cases are in `bench/` of the shared data, and CI holds their figures to limits. "
         "The others are made by `tests/bench/sensors.py`. The prior was chosen on those sensors, "
-        "with other noise. These are the 46, with no flags:"
+        "with other noise. The 46 were looked at during development too. These are the 46, with no "
+        "flags:"
     )
     by_sensor: dict[str, list[str]] = {}
     for result in shared["No flags"]:
