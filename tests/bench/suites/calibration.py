@@ -209,7 +209,7 @@ def thermistor(page: Page) -> None:
     left.set(xlabel="ADC counts", ylabel="°C")
     right.set(xlabel="true temperature (°C)", ylabel="error (°C)")
     left.legend(frameon=False)
-    right.legend(frameon=False, loc="upper left")
+    right.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1))
     page.text("## A thermistor")
     page.figure(figure, "thermistor", "A thermistor's curve, and its error beside a table's")
 
