@@ -76,7 +76,7 @@ fn remove(kept: &mut Vec<usize>, places: &[usize]) -> Vec<usize> {
 
 fn wild_rows(job: Job<'_>, rows: &Data) -> Result<Vec<usize>> {
     let targets = || (0..rows.targets.columns()).map(|target| rows.targets.column(target));
-    if rows.condensed().is_some() {
+    if rows.has_tight_set_points() {
         return Ok(rows.strays());
     }
     let is_sweep = rows.inputs.columns() == 1

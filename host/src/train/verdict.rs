@@ -20,7 +20,7 @@ pub(super) fn ship(task: &Task<'_>, Outcome { mut fit, held_out }: Outcome) -> R
         (Some(calibration), _) if options.folds != Some(0) => {
             calibration.errors(&fit, rows, &task.yardsticks)?
         }
-        (_, Some(errors)) if rows.condensed().is_some() => Some(at_a_single_gap(errors, &fit)?),
+        (_, Some(errors)) if rows.has_tight_set_points() => Some(at_a_single_gap(errors, &fit)?),
         (_, errors) => errors,
     };
     if errors

@@ -16,12 +16,14 @@ pub(crate) struct Means {
 }
 
 impl Data {
+    /// Whether the rows are set points that their means can stand for.
+    pub fn has_tight_set_points(&self) -> bool {
+        self.set_points.as_ref().is_some_and(|points| points.kind == Kind::All)
+    }
+
     /// The rows that a fit should see, if those are not all of them.
     pub fn condensed(&self) -> Option<Self> {
-        self.set_points
-            .as_ref()
-            .filter(|points| points.kind == Kind::All)
-            .map(|_| self.means().data)
+        self.has_tight_set_points().then(|| self.means().data)
     }
 
     /// The mean of each set point. One whose other inputs move gives a mean for each stretch.
@@ -37,7 +39,7 @@ impl Data {
                 members = members.into_iter().flat_map(|rows| self.halves(rows, &sides)).collect();
             }
         }
-        let is_tight = self.set_points.as_ref().is_some_and(|points| points.kind == Kind::All);
+        let is_tight = self.has_tight_set_points();
         let steady: Vec<_> = members
             .iter()
             .map(|rows| if is_tight { self.steady(rows) } else { rows.clone() })
@@ -59,7 +61,7 @@ impl Data {
     pub fn strays(&self) -> Vec<usize> {
         const MANY: usize = 4;
         const ALIKE: f64 = 0.005;
-        if self.set_points.as_ref().is_none_or(|points| points.kind != Kind::All) {
+        if !self.has_tight_set_points() {
             return Vec::new();
         }
         let Means { data, members, .. } = self.means();
